@@ -1,0 +1,43 @@
+import js from "@eslint/js";
+import ts from "typescript-eslint";
+
+const FOLDERS = ["cli", "teardown", "plan", "execute", "adapters", "marks", "model"];
+
+/** Imports run one way: cli -> index -> teardown -> {plan, execute, adapters} -> model. */
+function layer(files, allowed, { index = false } = {}) {
+  const forbidden = [...FOLDERS.filter((folder) => !allowed.includes(folder)), "test", "stacks", "policies"];
+  const patterns = [{ regex: `^(\\./|(\\.\\./)+)(${forbidden.join("|")})(/|\\.js$)`, message: "Imports run one way." }];
+  if (!index) patterns.push({ regex: "^(\\.\\./)+index\\.js$", message: "Only the CLI imports the public face." });
+  return { files, rules: { "no-restricted-imports": ["error", { patterns }] } };
+}
+
+export default ts.config(
+  { ignores: ["dist", ".sandbox"] },
+  js.configs.recommended,
+  ts.configs.recommended,
+  { rules: { "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true, argsIgnorePattern: "^_" }] } },
+  {
+    files: ["src/**/*.ts"],
+    extends: [ts.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+  },
+  {
+    files: ["src/**/*.ts"],
+    ignores: ["src/cli/**"],
+    rules: {
+      "no-console": "error",
+      "no-restricted-properties": [
+        "error",
+        ...["exit", "exitCode", "stdout", "stderr", "stdin"].map((property) => ({
+          object: "process",
+          property,
+          message: "Only the CLI prints, prompts or exits.",
+        })),
+      ],
+    },
+  },
+  layer(["src/cli/**"], ["cli"], { index: true }),
+  layer(["src/index.ts"], ["teardown", "model"]),
+  layer(["src/teardown.ts", "src/teardown/**"], ["teardown", "plan", "execute", "adapters", "model"]),
+  ...["plan", "execute", "adapters", "marks", "model"].map((name) => layer([`src/${name}/**`], [name, "model"])),
+);

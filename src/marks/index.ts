@@ -1,0 +1,3 @@
+// What Pulumi programs import, as "cluster-teardown/marks".
+export { Cluster } from "./cluster.js";
+export { externallyManaged, owned, protect } from "./ownership.js";

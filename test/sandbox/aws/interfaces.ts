@@ -1,0 +1,62 @@
+// Network interfaces as AWS keeps them: a load balancer has one in each subnet, which outlives it for a while,
+// and an instance's goes with the instance. moto does neither.
+
+export const isManaged = (eni) => eni.Description?.startsWith("ELB ");
+
+const v2Description = (arn) => `ELB ${arn.split(":loadbalancer/")[1]}`;
+
+async function remove(ec2, matches) {
+  for (const eni of (await ec2.describeNetworkInterfaces({})).NetworkInterfaces.filter(matches)) {
+    if (isManaged(eni) && eni.Association) {
+      const { Addresses } = await ec2.describeAddresses({ PublicIps: [eni.Association.PublicIp] });
+      await ec2.disassociateAddress({ AssociationId: Addresses[0].AssociationId });
+      await ec2.releaseAddress({ AllocationId: Addresses[0].AllocationId });
+    }
+    await ec2.deleteNetworkInterface({ NetworkInterfaceId: eni.NetworkInterfaceId });
+  }
+}
+
+async function create(ec2, Description, { params, list }) {
+  for (const SubnetId of list("Subnets")) {
+    const { NetworkInterface } = await ec2.createNetworkInterface({
+      SubnetId,
+      Description,
+      Groups: list("SecurityGroups"),
+    });
+    if (params.get("Scheme") === "internal") continue;
+    const { AllocationId } = await ec2.allocateAddress({ Domain: "vpc" });
+    await ec2.associateAddress({ AllocationId, NetworkInterfaceId: NetworkInterface.NetworkInterfaceId });
+  }
+}
+
+export class Interfaces {
+  private timers = [];
+  constructor(private lingerMs) {}
+
+  /** Brings the interfaces in line with a call that has succeeded. */
+  async follow(call, reply, { ec2 }) {
+    const { action, params, list } = call;
+    switch (action) {
+      case "elb:CreateLoadBalancer":
+        return create(ec2, `ELB ${params.get("LoadBalancerName")}`, call);
+      case "elbv2:CreateLoadBalancer":
+        return create(ec2, v2Description(/<LoadBalancerArn>(.*?)</.exec(reply)[1]), call);
+      case "elb:DeleteLoadBalancer":
+        return this.removeLater(ec2, `ELB ${params.get("LoadBalancerName")}`);
+      case "elbv2:DeleteLoadBalancer":
+        return this.removeLater(ec2, v2Description(params.get("LoadBalancerArn")));
+      case "ec2:TerminateInstances":
+        return remove(ec2, (eni) => list("InstanceId").includes(eni.Attachment?.InstanceId));
+    }
+  }
+
+  stop() {
+    this.timers.forEach(clearTimeout);
+  }
+
+  private removeLater(ec2, description) {
+    // A load balancer that is deleted twice has two timers, and the loser finds its interfaces gone.
+    const removeNow = () => remove(ec2, (eni) => eni.Description === description).catch(() => {});
+    this.timers.push(setTimeout(removeNow, this.lingerMs()));
+  }
+}

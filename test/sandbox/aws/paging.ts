@@ -1,0 +1,46 @@
+// Paging for listings that moto returns whole.
+import { XMLBuilder, XMLParser } from "fast-xml-parser";
+
+const ec2 = (list) => ({ list, size: "MaxResults", token: "NextToken", next: "nextToken" });
+const elb = (list) => ({ list, size: "PageSize", token: "Marker", next: "NextMarker" });
+
+const LISTINGS = {
+  "ec2:DescribeSecurityGroups": ec2("securityGroupInfo"),
+  "ec2:DescribeNetworkInterfaces": ec2("networkInterfaceSet"),
+  "ec2:DescribeVolumes": ec2("volumeSet"),
+  "ec2:DescribeSubnets": ec2("subnetSet"),
+  "ec2:DescribeTags": ec2("tagSet"),
+  "elb:DescribeLoadBalancers": elb("LoadBalancerDescriptions"),
+  "elbv2:DescribeTargetGroups": elb("TargetGroups"),
+};
+const XML = { preserveOrder: true, ignoreAttributes: false, parseTagValue: false };
+
+/** The list of siblings among which the element `name` stands. */
+function siblingsOf(name, nodes) {
+  if (nodes.some((node) => name in node)) return nodes;
+  const children = nodes.flatMap((node) => Object.values(node).filter(Array.isArray));
+  return children.map((child) => siblingsOf(name, child)).find(Boolean);
+}
+
+/** For a paged call: the request to send for everything, and how to cut the page from its reply. */
+export function startPaging({ action, params }, cap = Infinity) {
+  const listing = LISTINGS[action];
+  if (!listing) return undefined;
+  const size = Math.min(Number(params.get(listing.size) ?? Infinity), cap);
+  const from = Number(params.get(listing.token) ?? 0);
+  if (size === Infinity && from === 0) return undefined;
+  const whole = [...params].filter(([key]) => key !== listing.size && key !== listing.token);
+  return {
+    request: new URLSearchParams(whole).toString(),
+    cut(xml) {
+      const document = new XMLParser(XML).parse(xml);
+      const siblings = siblingsOf(listing.list, document);
+      const holder = siblings?.find((node) => listing.list in node);
+      if (!holder) return xml;
+      const items = holder[listing.list];
+      holder[listing.list] = items.slice(from, from + size);
+      if (from + size < items.length) siblings.push({ [listing.next]: [{ "#text": String(from + size) }] });
+      return new XMLBuilder(XML).build(document);
+    },
+  };
+}

@@ -1,0 +1,110 @@
+// Stand-in for the parts of AWS that moto lacks. It also counts calls and injects delays and faults.
+import { EventEmitter, once } from "node:events";
+import { createServer } from "node:http";
+import { buffer } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { XMLBuilder } from "fast-xml-parser";
+import { awsClients } from "./clients.js";
+import { Interfaces } from "./interfaces.js";
+import { startPaging } from "./paging.js";
+import { refusalFor } from "./refusals.js";
+
+const ELBV2_VERSION = "2015-12-01";
+
+/** A query-protocol request. `action` reads like `ec2:DeleteSubnet` or `elbv2:DescribeTags`. */
+function parseCall(request, body) {
+  const [, region, signedFor] = /Credential=[^/]*\/[^/]*\/([^/]*)\/([^/]*)/.exec(request.headers.authorization) ?? [];
+  const params = new URLSearchParams(body.toString());
+  const elb = params.get("Version") === ELBV2_VERSION ? "elbv2" : "elb";
+  const service = signedFor === "elasticloadbalancing" ? elb : signedFor;
+  const list = (prefix) => [...params].filter(([key]) => key.startsWith(`${prefix}.`)).map(([, value]) => value);
+  return { service, region, action: `${service}:${params.get("Action")}`, params, list };
+}
+
+function errorReply(service, { code, message = code, status = 400 }) {
+  const error = { Code: code, Message: message };
+  const body = service === "ec2" ? { Response: { Errors: { Error: error } } } : { ErrorResponse: { Error: error } };
+  return { status, headers: { "content-type": "text/xml" }, body: new XMLBuilder().build(body) };
+}
+
+/** Emits each successful call under its action's name. */
+export class AwsProxy extends EventEmitter {
+  /** Every call so far: `{ action, params, error }`. */
+  calls = [];
+  /** `{ action, when?, times?, delayMs?, code?, status?, drop?, swallow? }`; a swallowed call reports success. */
+  faults = [];
+  /** How long a load balancer's interfaces outlive it. */
+  lingerMs = 2000;
+  /** Caps every page, as AWS may. */
+  pageSize = undefined;
+  url;
+  private server = createServer((request, response) => {
+    this.handle(request, response).catch((error) => response.writeHead(500).end(String(error)));
+  });
+  private interfaces = new Interfaces(() => this.lingerMs);
+  private clients = new Map();
+
+  constructor(private motoUrl) {
+    super();
+  }
+
+  async start() {
+    await once(this.server.listen(0, "127.0.0.1"), "listening");
+    this.url = `http://127.0.0.1:${this.server.address().port}`;
+    return this;
+  }
+
+  stop() {
+    this.interfaces.stop();
+    this.server.close().closeAllConnections();
+  }
+
+  count(action, error = undefined) {
+    return this.calls.filter((call) => call.action === action && (!error || call.error === error)).length;
+  }
+
+  private async handle(request, response) {
+    const body = await buffer(request);
+    const call = parseCall(request, body);
+    const record = { action: call.action, params: call.params, error: undefined };
+    this.calls.push(record);
+    const fault = this.takeFault(call);
+    if (fault?.delayMs) await sleep(fault.delayMs);
+    if (fault?.drop) return void request.socket.destroy();
+    if (fault?.swallow) {
+      const name = call.params.get("Action");
+      return void response.end(`<${name}Response><${name}Result/><return>true</return></${name}Response>`);
+    }
+
+    if (!this.clients.has(call.region)) this.clients.set(call.region, awsClients(this.motoUrl, call.region));
+    const moto = this.clients.get(call.region);
+    const refusal = fault?.code ? fault : await refusalFor(call, moto);
+    record.error = refusal?.code;
+    const reply = refusal ? errorReply(call.service, refusal) : await this.forward(request, call, body);
+    if (reply.status < 300) {
+      await this.interfaces.follow(call, reply.body.toString(), moto);
+      this.emit(call.action, call);
+    }
+    response.writeHead(reply.status, reply.headers).end(reply.body);
+  }
+
+  private takeFault(call) {
+    const fault = this.faults.find((f) => f.action === call.action && f.times !== 0 && (f.when?.(call.params) ?? true));
+    if (fault?.times) fault.times--;
+    return fault;
+  }
+
+  private async forward(request, call, body) {
+    const paging = startPaging(call, this.pageSize);
+    const { host, connection, expect, "content-length": length, ...headers } = request.headers;
+    const sent = paging?.request ?? (body.length ? body : undefined);
+    const reply = await fetch(this.motoUrl + request.url, { method: request.method, headers, body: sent });
+    const received = Buffer.from(await reply.arrayBuffer());
+    const kept = [...reply.headers].filter(([name]) => !/^(content-length|connection|transfer-encoding)$/.test(name));
+    return {
+      status: reply.status,
+      headers: Object.fromEntries(kept),
+      body: paging && reply.ok ? paging.cut(received.toString()) : received,
+    };
+  }
+}

@@ -1,0 +1,40 @@
+// The one sandbox that the npm scripts share.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { closeSync, existsSync, mkdirSync, openSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { REPO, TSX } from "./environment.js";
+import { SandboxError } from "./processes.js";
+
+export const SANDBOX_DIR = join(REPO, ".sandbox");
+export const RECORD = join(SANDBOX_DIR, "sandbox.json");
+export const NOT_RUNNING = "The sandbox is not running. Start it with: npm run sandbox -- start";
+
+/** Whether the sandbox carried the command out. Another server may have the port by now, hence the secret. */
+export async function tell({ port, secret }, command) {
+  const signal = AbortSignal.timeout(60_000);
+  const reply = await fetch(`http://127.0.0.1:${port}/${secret}/${command}`, { signal }).catch(() => undefined);
+  return (await reply?.text()) === secret;
+}
+
+/** The running sandbox's record, if one runs. */
+export async function findSandbox() {
+  const record = existsSync(RECORD) ? JSON.parse(readFileSync(RECORD, "utf8")) : undefined;
+  return record && (await tell(record, "status")) ? record : undefined;
+}
+
+export async function startInBackground() {
+  await (await import("./tools.js")).installTools();
+  rmSync(SANDBOX_DIR, { recursive: true, force: true });
+  mkdirSync(SANDBOX_DIR, { mode: 0o700 });
+  const logFile = join(SANDBOX_DIR, "supervisor.log");
+  const log = openSync(logFile, "a");
+  const args = [...TSX, join(REPO, "test/sandbox/supervisor.ts")];
+  const child = spawn(process.execPath, args, { detached: true, stdio: ["ignore", log, log, "ipc"] });
+  closeSync(log);
+  const [message] = await Promise.race([once(child, "message"), once(child, "exit")]);
+  if (message !== "ready") throw new SandboxError(`The sandbox did not start:\n${readFileSync(logFile, "utf8")}`);
+  child.disconnect();
+  child.unref();
+  return findSandbox();
+}

@@ -1,0 +1,25 @@
+// How every Pulumi plugin starts: listen on loopback, then print the port for the engine.
+import * as grpc from "@grpc/grpc-js";
+
+/** Methods missing from `handlers` answer UNIMPLEMENTED. */
+export function serve(definition, handlers) {
+  const server = new grpc.Server({ "grpc.max_receive_message_length": -1 });
+  server.addService(definition, handlers);
+  process.on("SIGINT", () => {}); // the engine decides when to stop
+  process.on("SIGTERM", () => process.exit());
+  // An engine that was killed cannot stop its plugins.
+  const engine = process.ppid;
+  setInterval(() => process.ppid === engine || process.exit(), 1000);
+  server.bindAsync("127.0.0.1:0", grpc.ServerCredentials.createInsecure(), (error, port) => {
+    if (error) throw error;
+    console.log(port);
+  });
+}
+
+export const unary =
+  (handler, toStatus = (error) => ({ code: grpc.status.UNKNOWN, details: error.message })) =>
+  (call, done) =>
+    void handler(call.request).then(
+      (reply) => done(null, reply),
+      (error) => done(toStatus(error)),
+    );

@@ -1,0 +1,89 @@
+// Starting servers on loopback, waiting for them, and ending them by their id.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { accessSync, closeSync, constants, openSync, readFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { basename, delimiter, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+
+/** An error whose message is all that the user needs. */
+export class SandboxError extends Error {}
+
+export function findOnPath(name, path = process.env.PATH ?? "") {
+  return path
+    .split(delimiter)
+    .map((dir) => join(dir, name))
+    .find((file) => {
+      try {
+        accessSync(file, constants.X_OK);
+        return true;
+      } catch {
+        return false;
+      }
+    });
+}
+
+export async function freePorts(count) {
+  const servers = Array.from({ length: count }, () => createServer().listen(0, "127.0.0.1"));
+  await Promise.all(servers.map((server) => once(server, "listening")));
+  const ports = servers.map((server) => server.address().port);
+  await Promise.all(servers.map((server) => once(server.close(), "close")));
+  return ports;
+}
+
+/** Polls until `check` gives something truthy, and returns that. */
+export async function waitFor(what, check, seconds = 90) {
+  const deadline = Date.now() + seconds * 1000;
+  for (;;) {
+    const result = await check();
+    if (result) return result;
+    if (Date.now() > deadline) throw new SandboxError(`Gave up waiting for ${what} after ${seconds} s.`);
+    await sleep(150);
+  }
+}
+
+const running = new Set();
+process.once("exit", () => running.forEach((child) => child.kill("SIGKILL")));
+
+/** Resolves to a function that stops the server, once `isReady` holds. */
+export async function startServer(command, args, { dir, env, isReady = async () => true }) {
+  const logFile = join(dir, `${basename(command)}.log`);
+  const log = openSync(logFile, "a");
+  const child = spawn(command, args, { cwd: dir, env, stdio: ["ignore", log, log] });
+  closeSync(log);
+  running.add(child);
+  const ended = once(child, "exit").finally(() => running.delete(child));
+  await waitFor(basename(command), async () => {
+    if (running.has(child)) return isReady().catch(() => false);
+    throw new SandboxError(`${basename(command)} ended early:\n${readFileSync(logFile, "utf8").slice(-1500)}`);
+  });
+  return async () => {
+    child.kill("SIGKILL");
+    await ended;
+  };
+}
+
+/** Runs a command to its end on this process's terminal, and gives its exit code. */
+export async function runAttached(command, args, options = {}) {
+  // Ctrl-C reaches the child from the terminal; it decides when to end.
+  const ignore = () => {};
+  const child = spawn(command, args, { stdio: "inherit", ...options });
+  const forward = () => child.kill("SIGTERM");
+  process.on("SIGINT", ignore).on("SIGTERM", forward);
+  try {
+    return (await once(child, "exit"))[0] ?? 130;
+  } finally {
+    process.off("SIGINT", ignore).off("SIGTERM", forward);
+  }
+}
+
+/** The body of a sandbox command: its result is the exit code. */
+export async function main(body) {
+  try {
+    process.exitCode = (await body()) ?? 0;
+  } catch (error) {
+    const expected = error instanceof SandboxError || error.code?.startsWith?.("ERR_PARSE_ARGS");
+    console.error(expected ? error.message : error);
+    process.exitCode = expected ? 2 : 1;
+  }
+}

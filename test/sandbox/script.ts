@@ -1,0 +1,54 @@
+// What `npm run plan`, `destroy`, `up` and `pulumi` start. It adds the sandbox's settings only for this repo's own
+// project, and only when the caller has set no other backend.
+import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { parse } from "yaml";
+import { NOT_RUNNING, findSandbox } from "./background.js";
+import { REPO, TSX, withSettings } from "./environment.js";
+import { SandboxError, main, runAttached } from "./processes.js";
+
+const [command, ...args] = process.argv.slice(2);
+const stood = process.env.INIT_CWD ?? process.cwd();
+const { values } = parseArgs({ args, strict: false, options: { cwd: { type: "string" } } });
+
+function projectAround(dir) {
+  if (["Pulumi.yaml", "Pulumi.yml", "Pulumi.json"].some((name) => existsSync(join(dir, name)))) return dir;
+  return dir === dirname(dir) ? undefined : projectAround(dirname(dir));
+}
+
+function isOwnProject() {
+  const dir = resolve(stood, typeof values.cwd === "string" ? values.cwd : ".");
+  return existsSync(dir) && projectAround(realpathSync(dir)) === resolve(realpathSync(REPO));
+}
+
+function hasLogin() {
+  const file = join(process.env.PULUMI_HOME ?? join(homedir(), ".pulumi"), "credentials.json");
+  return process.env.PULUMI_ACCESS_TOKEN || (existsSync(file) && JSON.parse(readFileSync(file, "utf8")).current);
+}
+
+async function sandboxToUse() {
+  if (values.help || values.h || !isOwnProject()) return undefined;
+  const backend = process.env.PULUMI_BACKEND_URL || parse(readFileSync(join(REPO, "Pulumi.yaml"), "utf8")).backend?.url;
+  const sandbox = await findSandbox();
+  if (backend) return backend === sandbox?.settings.PULUMI_BACKEND_URL ? sandbox : undefined;
+  // A running sandbox wins over a standing `pulumi login`: it was started on purpose, and it is the harmless guess.
+  if (sandbox || hasLogin()) return sandbox;
+  throw new SandboxError(`${NOT_RUNNING}\nFor a real backend, run \`pulumi login\` or set PULUMI_BACKEND_URL.`);
+}
+
+await main(async () => {
+  const sandbox = await sandboxToUse();
+  if (sandbox) console.error("Using the sandbox.");
+  const [program, ...first] =
+    command === "pulumi"
+      ? ["pulumi"]
+      : command === "up"
+        ? [process.execPath, ...TSX, join(REPO, "stacks/up.ts")]
+        : [process.execPath, ...TSX, join(REPO, "src/cli/main.ts"), command];
+  return runAttached(program, [...first, ...args, ...(sandbox ? ["--cwd", sandbox.project] : [])], {
+    cwd: stood,
+    env: sandbox ? withSettings(sandbox.settings) : process.env,
+  });
+});

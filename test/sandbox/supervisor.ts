@@ -1,0 +1,34 @@
+// The background process that holds a sandbox between commands. `background.ts` starts it and talks to it.
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { RECORD, SANDBOX_DIR } from "./background.js";
+import { startSandbox } from "./sandbox.js";
+
+process.on("SIGTERM", () => process.exit()).on("SIGINT", () => process.exit());
+const sandbox = await startSandbox(SANDBOX_DIR);
+const secret = randomUUID();
+
+const COMMANDS = {
+  status: () => {},
+  "kill-controller": sandbox.killController,
+  "kill-api": sandbox.killApi,
+  async stop() {
+    await sandbox.stop();
+    rmSync(SANDBOX_DIR, { recursive: true, force: true });
+  },
+};
+
+const server = createServer(async (request, response) => {
+  const [, given, command] = request.url.split("/");
+  if (given !== secret || !Object.hasOwn(COMMANDS, command)) return void response.writeHead(404).end();
+  await COMMANDS[command]();
+  response.end(secret, () => command === "stop" && process.exit());
+});
+await once(server.listen(0, "127.0.0.1"), "listening");
+
+const { project, settings, kubeconfig, image } = sandbox;
+const record = { port: server.address().port, secret, project, settings, kubeconfig, image };
+writeFileSync(RECORD, JSON.stringify(record), { mode: 0o600 });
+process.send("ready");
