@@ -1,12 +1,17 @@
 import js from "@eslint/js";
 import ts from "typescript-eslint";
 
-const FOLDERS = ["cli", "teardown", "plan", "execute", "adapters", "marks", "model"];
+const FOLDERS = ["cli", "plan", "execute", "adapters", "marks", "model"];
 
 /** Imports run one way: cli -> index -> teardown -> {plan, execute, adapters} -> model. */
 function layer(files, allowed, { index = false } = {}) {
   const forbidden = [...FOLDERS.filter((folder) => !allowed.includes(folder)), "test", "stacks", "policies"];
-  const patterns = [{ regex: `^(\\./|(\\.\\./)+)(${forbidden.join("|")})(/|\\.js$)`, message: "Imports run one way." }];
+  const patterns = [
+    {
+      regex: `^(\\.\\.?/)+((${forbidden.join("|")})/${allowed.includes("teardown") ? "" : "|teardown\\.js$"})`,
+      message: "Imports run one way.",
+    },
+  ];
   if (!index) patterns.push({ regex: "^(\\.\\./)+index\\.js$", message: "Only the CLI imports the public face." });
   return { files, rules: { "no-restricted-imports": ["error", { patterns }] } };
 }
@@ -15,6 +20,11 @@ export default ts.config(
   { ignores: ["dist", ".sandbox"] },
   js.configs.recommended,
   ts.configs.recommended,
+  {
+    files: ["**/*.cjs"],
+    languageOptions: { sourceType: "commonjs" },
+    rules: { "@typescript-eslint/no-require-imports": "off" },
+  },
   { rules: { "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true, argsIgnorePattern: "^_" }] } },
   {
     files: ["src/**/*.ts"],
@@ -36,8 +46,8 @@ export default ts.config(
       ],
     },
   },
-  layer(["src/cli/**"], ["cli"], { index: true }),
+  layer(["src/cli/**"], ["cli", "model"], { index: true }),
   layer(["src/index.ts"], ["teardown", "model"]),
-  layer(["src/teardown.ts", "src/teardown/**"], ["teardown", "plan", "execute", "adapters", "model"]),
+  layer(["src/teardown.ts"], ["teardown", "plan", "execute", "adapters", "model"]),
   ...["plan", "execute", "adapters", "marks", "model"].map((name) => layer([`src/${name}/**`], [name, "model"])),
 );

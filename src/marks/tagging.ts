@@ -3,7 +3,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { REASON_KEY, type Tags } from "../model/marks.js";
 
 type Props = Record<string, unknown>;
-type Args = Pick<pulumi.ResourceTransformationArgs, "resource" | "type" | "props" | "opts">;
+type Args = Pick<pulumi.ResourceTransformationArgs, "type" | "props" | "opts">;
 
 /** Keeps a plain value plain, so that previews and policies can still read it. */
 function edit<T>(value: unknown, change: (plain: T | undefined) => unknown): unknown {
@@ -43,10 +43,10 @@ function tagOpenStack(type: string, props: Props, { [REASON_KEY]: reason, ...mar
 }
 
 /** The inputs with the marks added. A generated SDK class lists `tags` among them exactly when its type has tags. */
-export function withMarks({ resource, type, props, opts }: Args, marks: Tags): Props {
+export function withMarks({ type, props, opts }: Args, marks: Tags): Props {
   // A read changes nothing, and an import fails if its inputs differ from what is in the cloud.
   const adopts = opts.id !== undefined || (opts as pulumi.CustomResourceOptions).import !== undefined;
-  if (adopts || !pulumi.CustomResource.isInstance(resource)) return props;
+  if (adopts) return props;
   if (type.startsWith("aws:") && "tags" in props) return { ...props, ...tagAws(type, props, marks) };
   if (type.startsWith("openstack:")) return { ...props, ...tagOpenStack(type, props, marks) };
   // A patch labels an object that is someone else's.

@@ -24,6 +24,9 @@ export function ownershipOf(tags: Tags): Ownership | "unknown" | undefined {
 
 export const marksKeep = (tags: Tags): boolean => !(ownershipOf(tags) ?? "owned").startsWith("owned");
 
+/** What a controller calls a cluster that was given no name. Many clusters answer to it. */
+export const DEFAULT_CLUSTER_NAME = "kubernetes";
+
 const KUBERNETES_CLUSTER_TAG = "kubernetes.io/cluster/";
 export const kubernetesClusterTag = (cluster: string): string => KUBERNETES_CLUSTER_TAG + cluster;
 

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { REPO, TSX } from "./environment.js";
 import { SandboxError } from "./processes.js";
 
-export const SANDBOX_DIR = join(REPO, ".sandbox");
+export const SANDBOX_DIR = join(process.env.SANDBOX_PARENT ?? REPO, ".sandbox");
 export const RECORD = join(SANDBOX_DIR, "sandbox.json");
 export const NOT_RUNNING = "The sandbox is not running. Start it with: npm run sandbox -- start";
 

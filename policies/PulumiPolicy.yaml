@@ -1,0 +1,2 @@
+runtime: nodejs
+description: Catches a bad teardown when the stack is written

@@ -1,0 +1,64 @@
+// Which of some cloud ids exist, for each type that verifying can ask about.
+import pLimit from "p-limit";
+import { isDefined } from "../../model/collections.js";
+import { unlessGone } from "./errors.js";
+import * as list from "./listings.js";
+import type { Session } from "./session.js";
+import { isTerminated } from "./survey.js";
+
+/** May give more ids than it was asked about. */
+type Probe = (session: Session, ids: string[]) => Promise<(string | undefined)[]>;
+
+const MOST_IAM_CALLS_AT_ONCE = 4;
+
+const singly =
+  (get: (session: Session, id: string) => Promise<unknown>): Probe =>
+  async (session, ids) => {
+    const limit = pLimit(MOST_IAM_CALLS_AT_ONCE);
+    const found = ids.map((id) => limit(async () => ((await unlessGone(get(session, id))) ? id : undefined)));
+    return (await Promise.all(found)).filter(isDefined);
+  };
+
+const v2LoadBalancers: Probe = async (session) =>
+  (await list.loadBalancers(session)).map((each) => each.LoadBalancerArn);
+const targetGroups: Probe = async (session) => (await list.targetGroups(session)).map((each) => each.TargetGroupArn);
+
+/** Keyed as the table of kinds is. */
+export const PROBES = new Map<string, Probe>(
+  Object.entries<Probe>({
+    "ec2/vpc": async (session, ids) => (await list.vpcs(session, "vpc-id", ids)).map((each) => each.VpcId),
+    "ec2/subnet": async (session, ids) => (await list.subnets(session, "subnet-id", ids)).map((each) => each.SubnetId),
+    "ec2/securityGroup": async (session, ids) =>
+      (await list.securityGroups(session, "group-id", ids)).map((each) => each.GroupId),
+    "ec2/routeTable": async (session, ids) =>
+      (await list.routeTables(session, "route-table-id", ids)).map((each) => each.RouteTableId),
+    "ec2/eip": async (session, ids) =>
+      (await list.addresses(session, "allocation-id", ids)).map((each) => each.AllocationId),
+    "ec2/internetGateway": async (session, ids) =>
+      (await list.internetGateways(session, "internet-gateway-id", ids)).map((each) => each.InternetGatewayId),
+    "ec2/natGateway": async (session, ids) =>
+      (await list.natGateways(session, "nat-gateway-id", ids))
+        .filter(({ State }) => State !== "deleted")
+        .map((each) => each.NatGatewayId),
+    "ec2/instance": async (session, ids) =>
+      (await list.instances(session, "instance-id", ids))
+        .filter((each) => !isTerminated(each))
+        .map((each) => each.InstanceId),
+    "ebs/volume": async (session, ids) =>
+      (await list.volumes(session, "volume-id", ids))
+        .filter(({ State }) => State !== "deleted")
+        .map((each) => each.VolumeId),
+    "elb/loadBalancer": async (session) =>
+      (await list.classicLoadBalancers(session)).map((each) => each.LoadBalancerName),
+    "lb/loadBalancer": v2LoadBalancers,
+    "alb/loadBalancer": v2LoadBalancers,
+    "lb/targetGroup": targetGroups,
+    "alb/targetGroup": targetGroups,
+    "iam/role": singly(({ iam }, RoleName) => iam.getRole({ RoleName })),
+    "iam/policy": singly(({ iam }, PolicyArn) => iam.getPolicy({ PolicyArn })),
+    "iam/instanceProfile": singly(({ iam }, InstanceProfileName) => iam.getInstanceProfile({ InstanceProfileName })),
+    "iam/rolePolicy": singly(({ iam }, id) =>
+      iam.getRolePolicy({ RoleName: id.split(":")[0], PolicyName: id.split(":")[1] }),
+    ),
+  }),
+);

@@ -1,0 +1,71 @@
+// What a rerun must know once the resources that gave the evidence have left the state.
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import { Refusal, messageOf } from "../model/errors.js";
+import type { ClusterMemory } from "../model/facts.js";
+import type { Resource } from "../model/resource.js";
+import { textAt, valueAt } from "../model/values.js";
+import type { StackFiles } from "./stack-files.js";
+
+const FILE = "journal.json";
+const FORMAT_VERSION = 1;
+
+interface Stored {
+  readonly formatVersion: number;
+  /** A digest of each entry that the state held when the run began. */
+  readonly entries: readonly string[];
+  readonly clusters: readonly ClusterMemory[];
+}
+
+const digest = ({ type, cloudId }: Resource) =>
+  createHash("sha256").update(`${type} ${cloudId}`).digest("hex").slice(0, 16);
+
+const isListOf = (value: unknown, isItem: (item: unknown) => unknown) => Array.isArray(value) && value.every(isItem);
+const isTexts = (value: unknown) => isListOf(value, (item) => typeof item === "string");
+const isMemory = (value: unknown) =>
+  textAt(value, "name") &&
+  isListOf(valueAt(value, "places"), (place) => textAt(place, "provider")) &&
+  ["networks", "machines", "loadBalancers"].every((field) => isTexts(valueAt(value, field)));
+
+export class Journal {
+  constructor(
+    private readonly files: StackFiles,
+    private readonly resources: readonly Resource[],
+  ) {}
+
+  async read(): Promise<readonly ClusterMemory[]> {
+    const stored = await this.load();
+    const known = new Set(stored?.entries);
+    // Anything new in the state means that the stack was deployed again since.
+    return stored && this.resources.every((resource) => known.has(digest(resource))) ? stored.clusters : [];
+  }
+
+  async write(clusters: readonly ClusterMemory[]): Promise<void> {
+    const stored: Stored = { formatVersion: FORMAT_VERSION, entries: this.resources.map(digest), clusters };
+    await this.files.write(FILE, stored).catch((error: unknown) => {
+      throw new Refusal(
+        `Cannot write the journal: ${messageOf(error)}. Set XDG_STATE_HOME to a folder that you can write to.`,
+      );
+    });
+  }
+
+  async clear(): Promise<void> {
+    await this.files.remove(FILE);
+  }
+
+  private async load(): Promise<Stored | undefined> {
+    const refuse = (cause: string) => new Refusal(`Cannot use the journal ${join(this.files.dir, FILE)}: ${cause}`);
+    let stored: unknown;
+    try {
+      const text = await this.files.read(FILE);
+      if (text === undefined) return undefined;
+      stored = JSON.parse(text);
+    } catch (error) {
+      throw refuse(`${messageOf(error)}. Mend or delete it.`);
+    }
+    if (Number(valueAt(stored, "formatVersion")) > FORMAT_VERSION)
+      throw refuse("a newer cluster-teardown wrote it. Upgrade.");
+    if (isTexts(valueAt(stored, "entries")) && isListOf(valueAt(stored, "clusters"), isMemory)) return stored as Stored;
+    throw refuse("it is damaged. Delete it.");
+  }
+}

@@ -1,0 +1,110 @@
+// The Pulumi CLI, through the automation API. All reading of its error texts happens here.
+import { statSync } from "node:fs";
+import type { LocalWorkspace } from "@pulumi/pulumi/automation/index.js";
+import { Failure, Refusal, messageOf } from "../../model/errors.js";
+import type { Export } from "./state.js";
+
+const OLDEST_CLI = "3.125.0";
+
+const ENVIRONMENT = {
+  PULUMI_RUN_PROGRAM: "false",
+  PULUMI_ENABLE_STREAMING_JSON_PREVIEW: "true",
+  PULUMI_SKIP_UPDATE_CHECK: "true",
+  // The run reads what is gone from the state, so the state must be written.
+  PULUMI_SKIP_CHECKPOINTS: "false",
+};
+
+/** The SDK's error holds the command line and all the output, which may hold secrets. Only the error's own lines pass. */
+function causeOf(error: unknown): string {
+  const lines = messageOf(error).split("\n");
+  const start = lines.findIndex((line) => /^\s*(stderr: )?error: /.test(line));
+  if (start < 0) return "the Pulumi CLI stopped without saying why";
+  const end = lines.findIndex((line, index) => index > start && /^(\{| err\?:|\s*$)/.test(line));
+  return lines
+    .slice(start, end < 0 ? undefined : end)
+    .map((line) => line.trim())
+    .join(" ")
+    .replace(/^(stderr: )?error: /, "");
+}
+
+/** The SDK runs all its own commands through this method, but leaves it out of its typings. */
+interface Runner {
+  run(
+    args: string[],
+    cwd: string,
+    env: Record<string, string>,
+    onOutput?: (text: string) => void,
+  ): Promise<{ stdout: string }>;
+}
+
+const fail = (error: unknown) => Promise.reject(new Failure("fatal", causeOf(error)));
+
+export class PulumiCli {
+  private constructor(private readonly workspace: LocalWorkspace) {}
+
+  static async open(workDir: string): Promise<PulumiCli> {
+    if (!statSync(workDir, { throwIfNoEntry: false })?.isDirectory())
+      throw new Refusal(`--cwd: ${workDir} is not a folder.`);
+    const { LocalWorkspace } = await import("@pulumi/pulumi/automation/index.js");
+    const workspace = await LocalWorkspace.create({ workDir, envVars: ENVIRONMENT }).catch((error: unknown) => {
+      const cause = messageOf(error).includes("ENOENT")
+        ? "is not on PATH"
+        : `cannot be used (${messageOf(error).trim().split("\n").at(-1)})`;
+      throw new Refusal(
+        `The Pulumi CLI ${cause}. Install ${OLDEST_CLI} or later: https://www.pulumi.com/docs/install/`,
+      );
+    });
+    if (workspace.pulumiCommand.version?.compare(OLDEST_CLI) === -1) {
+      throw new Refusal(`The Pulumi CLI is version ${workspace.pulumiVersion}. Install ${OLDEST_CLI} or later.`);
+    }
+    return new PulumiCli(workspace);
+  }
+
+  /**
+   * The SDK's Stack class is not used: it changes the user's selected stack, exports secrets in plain text only,
+   * and imports through a file that others can read.
+   */
+  async run(args: readonly string[], onOutput?: (text: string) => void): Promise<string> {
+    const { pulumiCommand, workDir } = this.workspace;
+    const running = (pulumiCommand as unknown as Runner).run(
+      [...args, "--color=never"],
+      workDir,
+      ENVIRONMENT,
+      onOutput,
+    );
+    return (await running.catch(fail)).stdout;
+  }
+
+  /** With secrets in plain text. */
+  exportStack(stack: string): Promise<Export> {
+    return this.workspace.exportStack(stack).catch(fail);
+  }
+
+  async backendUrl(): Promise<string> {
+    return (await this.workspace.whoAmI().catch(fail)).url ?? "";
+  }
+
+  /** Says why a stack could not be read, and what to do about it. */
+  async refusalFor(stack: string, cause: string): Promise<Refusal> {
+    const { workDir } = this.workspace;
+    if (/no stack named/.test(cause)) {
+      const listed = await this.run(["stack", "ls", "--json"]).catch(() => "[]");
+      const names = (JSON.parse(listed) as { name: string }[]).map(({ name }) => name);
+      return new Refusal(
+        `There is no stack named ${stack}.${names.length > 0 ? ` The project has: ${names.join(", ")}.` : ""}`,
+      );
+    }
+    if (/incorrect passphrase|passphrase must be set/.test(cause)) {
+      const fault = cause.includes("incorrect") ? "wrong" : "not set";
+      return new Refusal(
+        `The passphrase for stack ${stack} is ${fault}. Set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE.`,
+      );
+    }
+    if (/no Pulumi\.yaml|pass the fully qualified name|no project file/.test(cause)) {
+      return new Refusal(
+        `No Pulumi project is in or above ${workDir}. Name its folder with --cwd, or give the stack as ORGANIZATION/PROJECT/STACK.`,
+      );
+    }
+    return new Refusal(`Cannot read stack ${stack}: ${cause}`);
+  }
+}

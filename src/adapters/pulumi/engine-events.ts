@@ -1,0 +1,65 @@
+// Follows the events that `pulumi destroy --json` prints, one to a line.
+import { Failure, type FailureKind } from "../../model/errors.js";
+import { textAt } from "../../model/values.js";
+
+const KINDS: [FailureKind, RegExp][] = [
+  [
+    "forbidden",
+    /UnauthorizedOperation|AccessDenied|not authorized|forbidden|OperationNotPermitted|(status|code):? 403\b/i,
+  ],
+  ["in-use", /DependencyViolation|DeleteConflict|InUse|\bin use\b|(status|code):? 409\b/i],
+  [
+    "transient",
+    /Throttl|RequestLimitExceeded|TooManyRequests|ServiceUnavailable|connection reset|(status|code):? (429|50[0234])\b/i,
+  ],
+];
+
+export function failureFrom(text: string): Failure {
+  const message = text
+    .replace(/<\{%.*?%\}>/g, "")
+    .replace(/\s+/g, " ")
+    .trim()
+    .replace(/^error: /, "");
+  const kind = KINDS.find(([, pattern]) => pattern.test(message))?.[0] ?? "fatal";
+  return new Failure(
+    kind,
+    message,
+    kind === "forbidden" ? "Run again with credentials that may delete it." : undefined,
+  );
+}
+
+export type StepListener = (urn: string, cloudId: string | undefined, step: "started" | "finished") => void;
+
+export class EngineEvents {
+  /** By URN, with "" for those that name no resource. */
+  readonly errors = new Map<string, string>();
+  private partial = "";
+
+  constructor(private readonly onStep: StepListener) {}
+
+  readonly read = (output: string): void => {
+    const lines = (this.partial + output).split("\n");
+    this.partial = lines.pop()!;
+    for (const line of lines) if (line.startsWith("{")) this.handle(line);
+  };
+
+  private handle(line: string): void {
+    let event: unknown;
+    try {
+      event = JSON.parse(line);
+    } catch {
+      return; // the state, not the event stream, says what is gone
+    }
+    for (const [name, step] of [
+      ["resourcePreEvent", "started"],
+      ["resOutputsEvent", "finished"],
+    ] as const) {
+      const field = (...path: string[]) => textAt(event, name, "metadata", ...path);
+      const urn = field("urn");
+      if (urn && field("op") !== "same") this.onStep(urn, field("old", "id"), step);
+    }
+    if (textAt(event, "diagnosticEvent", "severity") !== "error") return;
+    const urn = textAt(event, "diagnosticEvent", "urn") ?? "";
+    this.errors.set(urn, `${this.errors.get(urn) ?? ""} ${textAt(event, "diagnosticEvent", "message") ?? ""}`);
+  }
+}

@@ -1,0 +1,148 @@
+// Runs the Pulumi engine on explicit targets, and on nothing else.
+import { groupBy } from "../../model/collections.js";
+import type { Decision } from "../../model/decision.js";
+import { Failure, Refusal, asFailure, messageOf } from "../../model/errors.js";
+import { reachable } from "../../model/graph.js";
+import type { Engine, EngineRun } from "../../model/ports.js";
+import { type Resource, recordedNeeds } from "../../model/resource.js";
+import { label, listOf } from "../../model/words.js";
+import { detach, rename } from "./edits.js";
+import { EngineEvents, type StepListener, failureFrom } from "./engine-events.js";
+import type { PulumiStack, Snapshot } from "./stack.js";
+import { entriesOf } from "./state.js";
+import { fingerprint, overreaching, requireNoOtherDependents, stillPresent, targetArguments } from "./targets.js";
+
+/** The state that one run left is taken as the start of the next only if that follows at once. */
+const SNAPSHOT_FRESH_MS = 500;
+/** Targets are command-line arguments. */
+const MOST_TARGET_BYTES = process.platform === "win32" ? 24_000 : 500_000;
+
+const urnsOf = (resources: readonly Resource[]) => new Set(resources.map(({ urn }) => urn));
+
+export class PulumiEngine implements Engine {
+  readonly capacity = MOST_TARGET_BYTES;
+  private latest?: { snapshot: Snapshot; at: number };
+
+  constructor(private readonly stack: PulumiStack) {}
+
+  /** Refuses, with nothing changed, unless the state is as planned and the engine's preview takes no more than that. */
+  async preflight({ plan, ending, resources: byId }: Decision): Promise<void> {
+    const { name, resources } = this.stack;
+    const going = plan.resources.flatMap(({ id, action }) => (action === "keep" ? [] : (byId.get(id) ?? [])));
+    const stranded = ending.flatMap((cluster) => cluster.stranded).map((id) => byId.get(id)!);
+    // These can be targeted only after an edit of the state, and so can all that they need.
+    const waiting = reachable([...stranded, ...overreaching(going, resources)], (each) =>
+      recordedNeeds(each).map((id) => byId.get(id)!),
+    );
+    const targets = going.filter((resource) => !waiting.has(resource));
+    const fits = targets.reduce((bytes, { urn }) => bytes + urn.length, 0) < this.capacity;
+    const previewable = targets.length > 0 && fits && overreaching(targets, resources).length === 0;
+    const [state, preview] = await Promise.allSettled([this.refresh(), previewable && this.preview(targets)]);
+
+    if (state.status === "rejected")
+      throw new Refusal(`Cannot read stack ${name}: ${this.stack.secrets.mask(messageOf(state.reason))}`);
+    const versions = (all: readonly Resource[]) =>
+      all
+        .map((each) => fingerprint(each) + each.modified)
+        .sort()
+        .join();
+    if (versions(state.value.resources) !== versions(resources)) {
+      throw new Refusal(`Stack ${name} has changed since the plan was made. Run again, to plan from its new state.`);
+    }
+    if (preview.status === "rejected")
+      throw new Refusal(`The Pulumi engine cannot destroy stack ${name}: ${messageOf(preview.reason)}`);
+  }
+
+  async destroy({ targets, stranded, onStep }: EngineRun): Promise<Map<string, Failure | undefined>> {
+    let state = await this.current();
+    const present = stillPresent(targets, state.resources);
+    if (present.length === 0) return new Map();
+
+    // A name with `*` cannot be escaped, so it is changed for the length of the run.
+    const globs = overreaching(present, state.resources);
+    const aliases = new Map(globs.map(({ urn }) => [urn, urn.replaceAll("*", "%2A")]));
+    const aliasOf = ({ urn }: Resource) => aliases.get(urn) ?? urn;
+    const [going, taken] = [urnsOf(present), urnsOf(state.resources)];
+    if ([...aliases.values()].some((alias) => taken.has(alias)))
+      throw new Failure("fatal", `cannot target ${listOf(globs.map(label))}`);
+    // Cutting the ties to later runs' targets as well saves an edit for each run.
+    const components = urnsOf(state.resources.filter(({ custom, urn }) => !custom && !going.has(urn)));
+    const detached = detach(entriesOf(state.exported), urnsOf(stranded), components);
+    state = await this.stack.edit(state, rename(detached, aliases));
+
+    const byUrn = groupBy(present, aliasOf);
+    const report: StepListener = (urn, cloudId, step) => {
+      const copies = byUrn.get(urn) ?? [];
+      const resource = copies.find((copy) => copy.cloudId === cloudId) ?? copies[0];
+      if (resource) onStep(resource, step);
+    };
+    const aliased = state.resources.filter(({ urn }) => byUrn.has(urn));
+    const { errors, stopped } = await this.run(
+      ["--yes", "--skip-preview", "--continue-on-error"],
+      aliased,
+      state.resources,
+      report,
+    ).finally(async () => {
+      state = await this.refresh();
+      const originals = new Map([...aliases].map(([urn, alias]) => [alias, urn]));
+      state = await this.stack.edit(state, rename(entriesOf(state.exported), originals));
+      this.latest = { snapshot: state, at: Date.now() };
+    });
+
+    const left = new Set(state.resources.map(({ id }) => id));
+    const remaining = present.filter(({ id }) => left.has(id));
+    const someFailed = remaining.some((resource) => errors.has(aliasOf(resource)));
+    const fallback = someFailed ? undefined : (stopped ?? new Failure("fatal", "the engine left it in the state"));
+    return new Map(remaining.map((resource) => [resource.id, errors.get(aliasOf(resource)) ?? fallback]));
+  }
+
+  async forget(resources: readonly Resource[]): Promise<void> {
+    const state = await this.current();
+    const present = stillPresent(resources, state.resources);
+    requireNoOtherDependents(present, state.resources);
+    const urns = urnsOf(present);
+    this.latest = undefined;
+    await this.stack.edit(
+      state,
+      entriesOf(state.exported).filter(({ urn }) => !urns.has(urn)),
+    );
+  }
+
+  private async preview(targets: readonly Resource[]): Promise<void> {
+    const [approved, extra] = [urnsOf(targets), new Set<string>()];
+    const { errors, stopped } = await this.run(
+      ["--preview-only"],
+      targets,
+      this.stack.resources,
+      (urn) => approved.has(urn) || extra.add(urn),
+    );
+    if (extra.size > 0) throw new Error(`it would also take ${listOf([...extra])}`);
+    if (stopped) throw [...errors.values()][0] ?? stopped;
+  }
+
+  private async run(mode: string[], targets: readonly Resource[], state: readonly Resource[], onStep: StepListener) {
+    const { cli, name, secrets } = this.stack;
+    const events = new EngineEvents(onStep);
+    // A project's `refresh: always` would send the engine to clusters that are gone.
+    const args = [
+      "destroy",
+      ...mode,
+      "--json",
+      "--refresh=false",
+      `--stack=${name}`,
+      ...targetArguments(targets, state),
+    ];
+    const exit = await cli.run(args, events.read).then(() => undefined, asFailure);
+    const errors = new Map([...events.errors].map(([urn, text]) => [urn, failureFrom(secrets.mask(text))]));
+    return { errors, stopped: exit && (errors.get("") ?? failureFrom(secrets.mask(exit.message))) };
+  }
+
+  private async current(): Promise<Snapshot> {
+    return this.latest && Date.now() - this.latest.at < SNAPSHOT_FRESH_MS ? this.latest.snapshot : this.refresh();
+  }
+
+  private async refresh(): Promise<Snapshot> {
+    this.latest = undefined;
+    return this.stack.snapshot();
+  }
+}

@@ -1,0 +1,33 @@
+import { isProps, textsIn } from "../../model/values.js";
+
+const SIGNATURE_KEY = "4dabf18193072939515e22adb298388d";
+const SECRET = "1b47061264138c4ac30d75fd1eb44270";
+/** Masking a shorter secret, such as "true" or "80", would garble messages and give it away by doing so. */
+const SHORTEST_MASKED = 6;
+
+/** Unwraps a state's secrets, and remembers them so that they can be kept out of messages. */
+export class Secrets {
+  private readonly texts = new Set<string>();
+
+  /** A value that is still encrypted becomes undefined. */
+  reveal(value: unknown): unknown {
+    if (Array.isArray(value)) return value.map((item) => this.reveal(item));
+    if (!isProps(value)) return value;
+    if (value[SIGNATURE_KEY] !== SECRET) {
+      return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, this.reveal(inner)]));
+    }
+    if (typeof value.plaintext !== "string") return undefined;
+    const plain = this.reveal(JSON.parse(value.plaintext));
+    this.add(plain);
+    return plain;
+  }
+
+  add(value: unknown): void {
+    for (const text of textsIn(value)) if (text.length >= SHORTEST_MASKED) this.texts.add(text);
+  }
+
+  mask(message: string): string {
+    const longestFirst = [...this.texts].filter((text) => message.includes(text)).sort((a, b) => b.length - a.length);
+    return longestFirst.reduce((masked, text) => masked.replaceAll(text, "[secret]"), message);
+  }
+}

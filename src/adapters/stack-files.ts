@@ -1,0 +1,49 @@
+// What is kept on this machine about one stack, readable by its owner alone.
+import { createHash, randomUUID } from "node:crypto";
+import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { homedir } from "node:os";
+import { join } from "node:path";
+
+export class StackFiles {
+  readonly dir: string;
+
+  constructor({ backend, project, stack }: { backend: string; project: string; stack: string }) {
+    const home = process.env.XDG_STATE_HOME || join(homedir(), ".local", "state");
+    const key = createHash("sha256")
+      .update(JSON.stringify([backend, project, stack]))
+      .digest("hex")
+      .slice(0, 12);
+    this.dir = join(home, "cluster-teardown", `${project}-${stack}-${key}`.replace(/[^\w.-]/g, "_"));
+  }
+
+  async read(name: string): Promise<string | undefined> {
+    return readFile(join(this.dir, name), "utf8").catch((error: NodeJS.ErrnoException) => {
+      if (error.code === "ENOENT") return undefined;
+      throw error;
+    });
+  }
+
+  /** A kill leaves the old file or the new one, never half of one. */
+  async write(name: string, content: unknown): Promise<void> {
+    await this.withFile(content, (file) => rename(file, join(this.dir, name)));
+  }
+
+  async remove(name: string): Promise<void> {
+    await rm(join(this.dir, name), { force: true });
+  }
+
+  async backUp(state: unknown): Promise<void> {
+    await this.write(`backup-${new Date().toISOString().replaceAll(":", "-")}.json`, state);
+  }
+
+  async withFile<Result>(content: unknown, use: (file: string) => Promise<Result>): Promise<Result> {
+    const file = join(this.dir, `.${randomUUID()}.json`);
+    await mkdir(this.dir, { recursive: true, mode: 0o700 });
+    try {
+      await writeFile(file, JSON.stringify(content), { mode: 0o600 });
+      return await use(file);
+    } finally {
+      await rm(file, { force: true });
+    }
+  }
+}

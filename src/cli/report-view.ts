@@ -1,0 +1,53 @@
+import type { Report, Subject } from "../index.js";
+import { STEP_TYPE } from "../model/events.js";
+import { count, duration, label, listOf } from "../model/words.js";
+import { type Paint, plain } from "./terminal.js";
+
+export function nameOf(subject: Subject): string {
+  return plain(subject.type === STEP_TYPE ? subject.name : label(subject));
+}
+
+const withId = (subject: Subject) =>
+  subject.cloudId && subject.cloudId !== subject.name
+    ? `${nameOf(subject)} (${plain(subject.cloudId)})`
+    : nameOf(subject);
+
+function remainingLines({ remaining, outcome }: Report, paint: Paint): string[] {
+  if (outcome === "interrupted") return [`${count(remaining.length, "resource")} had not gone yet.`];
+  return remaining
+    .filter(({ heldBy }) => heldBy === undefined)
+    .flatMap((cause) => {
+      const held = remaining.filter(({ heldBy }) => heldBy === cause.id).map(nameOf);
+      return [
+        `${paint("red", "Remains:")} ${withId(cause)}: ${plain(cause.why)}`,
+        ...(held.length > 0 ? [`  It holds back ${listOf(held, 8)}.`] : []),
+        ...(cause.remedy ? [`  ${plain(cause.remedy)}`] : []),
+      ];
+    });
+}
+
+export function reportText(report: Report, paint: Paint): string {
+  const { outcome, deleted, released, kept, remaining, vanished, verified, elapsedMs } = report;
+  const [style, word] = (
+    {
+      complete: ["green", "Done in"],
+      incomplete: ["red", "Incomplete after"],
+      interrupted: ["yellow", "Interrupted after"],
+    } as const
+  )[outcome];
+  const totals = `${deleted.length} deleted, ${released.length} released, ${kept.length} kept`;
+  return [
+    ...remainingLines(report, paint),
+    ...vanished.map(
+      (subject) => `${paint("red", "Vanished:")} ${withId(subject)} was to stay, and is no longer there.`,
+    ),
+    paint(
+      style,
+      `${word} ${duration(elapsedMs)}: ${totals}${remaining.length > 0 ? `, ${remaining.length} remaining` : ""}.`,
+    ),
+    ...(verified.gone + verified.surviving > 0
+      ? [`The cloud confirms ${verified.gone} gone and ${verified.surviving} still there.`]
+      : []),
+    ...(remaining.length > 0 ? ["The same command goes on from here."] : []),
+  ].join("\n");
+}

@@ -1,0 +1,97 @@
+// A stack takes one engine run at a time. This fills each run with all that is ready.
+import { isDefined } from "../model/collections.js";
+import { type Failure, asFailure } from "../model/errors.js";
+import { reachable } from "../model/graph.js";
+import { type Holder, heldBy } from "../model/holders.js";
+import { cloudObjectOf } from "../model/places.js";
+import type { Resource } from "../model/resource.js";
+import { chooseBatch } from "./batch.js";
+import type { Run } from "./run.js";
+import { Setbacks } from "./setbacks.js";
+import type { Stranded } from "./stranded.js";
+
+export class EngineLane {
+  private readonly retryAt = new Map<string, number>();
+  private readonly setbacks: Setbacks;
+
+  constructor(
+    private readonly run: Run,
+    /** Each after its predecessors. */
+    private readonly resources: readonly Resource[],
+    private readonly stranded: Stranded,
+  ) {
+    this.setbacks = new Setbacks(run);
+  }
+
+  /** The earliest retry that is not yet due. */
+  nextRetry(now: number): number | undefined {
+    const times = [...this.retryAt.values()].filter((time) => time > now);
+    return times.length > 0 ? times.reduce((a, b) => Math.min(a, b)) : undefined;
+  }
+
+  /** Undefined if nothing is ready. */
+  start(now: number): Promise<void> | undefined {
+    const batch = this.choose(this.resources, (id) => (this.retryAt.get(id) ?? now) > now);
+    return batch.length > 0 ? this.take(batch) : undefined;
+  }
+
+  private choose(among: readonly Resource[], notNow: (id: string) => boolean): Resource[] {
+    const { progress, engine } = this.run;
+    const waiting = among.filter(({ id }) => !progress.isPast(id));
+    const isOut = ({ id }: Resource) => progress.get(id).status !== "pending" || this.stranded.has(id) || notNow(id);
+    return chooseBatch(waiting, isOut, progress, engine.capacity);
+  }
+
+  private async take(batch: readonly Resource[]): Promise<void> {
+    const { progress, engine, signal } = this.run;
+    const held = await this.findHeld(batch);
+    for (const [id, holders] of held) this.setBack(id, heldBy(holders));
+    const targets = this.choose(batch, (id) => held.has(id));
+    if (targets.length === 0 || signal.aborted) return;
+
+    const remaining = await engine
+      .destroy({
+        targets,
+        stranded: this.stranded.resources(),
+        onStep: ({ id }, step) => (step === "started" ? progress.start(id) : progress.finish(id)),
+      })
+      .catch(
+        (error: unknown) =>
+          new Map(targets.filter(({ id }) => !progress.isPast(id)).map(({ id }) => [id, asFailure(error)])),
+      );
+    for (const { id } of targets) {
+      const failure = remaining.get(id);
+      if (!remaining.has(id)) progress.finish(id);
+      else if (failure && !signal.aborted) this.setBack(id, failure);
+      else progress.get(id).status = "pending";
+    }
+  }
+
+  private setBack(id: string, failure: Failure): void {
+    const retryAt = this.setbacks.record(id, failure);
+    if (retryAt === undefined) this.retryAt.delete(id);
+    else this.retryAt.set(id, retryAt);
+  }
+
+  /** What the cloud would refuse to delete, not counting holders that the same run deletes first. */
+  private async findHeld(batch: readonly Resource[]): Promise<Map<string, Holder[]>> {
+    const { cloud, progress } = this.run;
+    const deleted = batch.filter(({ id }) => progress.get(id).action === "delete");
+    const found = await cloud.holders(deleted.map(cloudObjectOf).filter(isDefined)).catch((error: unknown) => {
+      progress.warn(`The engine goes ahead without a look at what is in its way: ${asFailure(error).message}.`);
+      return new Map<string, Holder[]>();
+    });
+    const inBatch = new Map(deleted.map((resource) => [resource.id, resource]));
+    const held = new Map<string, Holder[]>();
+    const waitsFor = (id: string) => progress.get(id).after.filter((other) => !progress.isPast(other));
+    for (const { id } of deleted.filter((each) => found.get(each.id)?.length)) {
+      const earlier = [...reachable([id], waitsFor)];
+      // Its turn has not come while something before it is held, and its time must not run yet.
+      if (earlier.some((other) => held.has(other))) continue;
+      const going = new Set(earlier.map((other) => inBatch.get(other)?.cloudId));
+      const holders = found.get(id)!.filter(({ cloudId }) => !going.has(cloudId));
+      if (holders.length > 0) held.set(id, holders);
+    }
+    return held;
+  }
+}

@@ -1,0 +1,30 @@
+// Runs a plan's graph, verifies the result, and reports.
+import type { Decision } from "../model/decision.js";
+import type { TeardownEvent } from "../model/events.js";
+import type { Report } from "../model/report.js";
+import { Progress } from "./progress.js";
+import { reportOn } from "./report.js";
+import type { Outside, Run } from "./run.js";
+import { schedule } from "./schedule.js";
+import { takeCensus, verify } from "./verify.js";
+
+export { SYSTEM_CLOCK } from "./time.js";
+
+export interface Execution extends Pick<Run, "timeoutMs" | "signal"> {
+  readonly emit: (event: TeardownEvent) => void;
+  /** The last chance to refuse. Nothing changes before it has resolved. */
+  readonly preflight: () => Promise<void>;
+}
+
+export async function execute(
+  decision: Decision,
+  outside: Outside,
+  { emit, preflight, ...limits }: Execution,
+): Promise<Report> {
+  const { clock } = outside;
+  const began = clock.now();
+  const run: Run = { ...outside, ...limits, decision, progress: new Progress(decision.plan, clock, emit) };
+  const [census] = await Promise.all([takeCensus(run), preflight()]);
+  await schedule(run);
+  return reportOn(run, await verify(run, census), clock.now() - began);
+}

@@ -1,0 +1,115 @@
+// Where each resource and step stands. Every change goes out as an event.
+import type { Failure } from "../model/errors.js";
+import { STEP_TYPE, type TeardownEvent } from "../model/events.js";
+import { type Action, type Plan, type Subject, subjectOf } from "../model/plan.js";
+import type { Clock } from "./time.js";
+
+export interface Item {
+  readonly subject: Subject;
+  /** Absent for a step. */
+  readonly action?: Action;
+  readonly after: readonly string[];
+  /** Bookkeeping and barriers go without events. */
+  readonly quiet: boolean;
+  /** `stranded` lets what comes after it go on, as `done` does. */
+  status: "pending" | "running" | "stranded" | "done" | "failed";
+  outcome?: "deleted" | "released" | "done";
+  startedAt?: number;
+  /** The latest setback, final if the status is `failed`. */
+  failure?: Failure;
+}
+
+const OUTCOMES = { delete: "deleted", release: "released", keep: "done" } as const;
+
+export class Progress {
+  readonly items = new Map<string, Item>();
+  readonly warnings: string[] = [];
+  private wake = () => {};
+
+  constructor(
+    plan: Plan,
+    private readonly clock: Clock,
+    private readonly emit: (event: TeardownEvent) => void,
+  ) {
+    for (const resource of plan.resources.filter(({ action }) => action !== "keep")) {
+      const { id, action, after, bookkeeping = false } = resource;
+      this.items.set(id, { subject: subjectOf(resource), action, after, quiet: bookkeeping, status: "pending" });
+    }
+    for (const { id, kind, description, after } of plan.steps) {
+      const subject = { id, type: STEP_TYPE, name: description };
+      this.items.set(id, { subject, after, quiet: kind === "barrier", status: "pending" });
+    }
+  }
+
+  get(id: string): Item {
+    return this.items.get(id)!;
+  }
+
+  /** For a leftover that appeared after the plan. */
+  addIfNew(subject: Subject): void {
+    if (this.items.has(subject.id)) return;
+    this.items.set(subject.id, {
+      subject: subjectOf(subject),
+      action: "delete",
+      after: [],
+      quiet: false,
+      status: "pending",
+    });
+  }
+
+  isPast(id: string): boolean {
+    return ["done", "stranded"].includes(this.get(id).status);
+  }
+
+  /** Resolves when something next finishes. */
+  changed(): Promise<void> {
+    return new Promise((resolve) => (this.wake = resolve));
+  }
+
+  start(id: string): void {
+    const item = this.get(id);
+    item.status = "running";
+    // A release deletes nothing, and must not look as if it did.
+    if (item.startedAt === undefined && item.action !== "release")
+      this.announce(item, { type: "started", subject: item.subject });
+    item.startedAt ??= this.clock.now();
+  }
+
+  wait(id: string, failure: Failure): void {
+    const item = this.get(id);
+    if (item.failure?.message !== failure.message)
+      this.announce(item, { type: "waiting", subject: item.subject, why: failure.message });
+    Object.assign(item, { status: "pending", failure, startedAt: item.startedAt ?? this.clock.now() });
+  }
+
+  finish(id: string, outcome?: Item["outcome"]): void {
+    const item = this.get(id);
+    if (item.status === "done") return;
+    item.status = "done";
+    item.outcome = outcome ?? OUTCOMES[item.action ?? "keep"];
+    const elapsedMs = Math.round(this.clock.now() - (item.startedAt ?? this.clock.now()));
+    this.announce(item, { type: "finished", subject: item.subject, outcome: item.outcome, elapsedMs });
+    this.wake();
+  }
+
+  strand(id: string): void {
+    const item = this.get(id);
+    item.status = "stranded";
+    this.announce(item, { type: "stranded", subject: item.subject });
+  }
+
+  fail(id: string, failure: Failure): void {
+    const item = Object.assign(this.get(id), { status: "failed", failure });
+    this.emit({ type: "failed", subject: item.subject, why: failure.message });
+  }
+
+  warn(message: string): void {
+    if (this.warnings.includes(message)) return;
+    this.warnings.push(message);
+    this.emit({ type: "warning", message });
+  }
+
+  private announce({ quiet }: Item, event: TeardownEvent): void {
+    if (!quiet) this.emit(event);
+  }
+}

@@ -1,0 +1,22 @@
+import type { Decision } from "../model/decision.js";
+import type { Cloud, ClusterApi, Engine } from "../model/ports.js";
+import type { Progress } from "./progress.js";
+import type { Clock } from "./time.js";
+
+export interface Outside {
+  readonly engine: Engine;
+  readonly cloud: Cloud;
+  /** By cluster id. */
+  readonly apis: ReadonlyMap<string, ClusterApi>;
+  readonly clock: Clock;
+}
+
+/** What every part of one execution shares. */
+export interface Run extends Outside {
+  readonly decision: Decision;
+  readonly progress: Progress;
+  /** How long any one wait or retry may last. */
+  readonly timeoutMs: number;
+  /** Once it fires, nothing new starts. */
+  readonly signal: AbortSignal;
+}

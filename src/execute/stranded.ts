@@ -1,0 +1,58 @@
+// Objects that cannot be deleted through their cluster's API. They stay in the state until the cluster is gone, so
+// that a teardown that fails halfway loses track of nothing that still runs.
+import { isDefined } from "../model/collections.js";
+import { asFailure } from "../model/errors.js";
+import { reachable } from "../model/graph.js";
+import { type Resource, isBookkeeping, recordedNeeds } from "../model/resource.js";
+import type { Run } from "./run.js";
+
+export class Stranded {
+  private readonly ids = new Set<string>();
+
+  constructor(private readonly run: Run) {
+    for (const cluster of run.decision.ending) this.add(cluster.stranded);
+  }
+
+  has(id: string): boolean {
+    return this.ids.has(id);
+  }
+
+  resources(): Resource[] {
+    return [...this.ids].map((id) => this.run.decision.resources.get(id)!);
+  }
+
+  /** An entry cannot be in the state without its provider and its parent, so those wait with it. */
+  add(ids: readonly string[]): void {
+    const { decision, progress } = this.run;
+    const supports = (id: string) => {
+      const { parent, provider } = decision.resources.get(id)!;
+      return [parent, provider]
+        .filter(isDefined)
+        .filter((other) => progress.items.has(other) && isBookkeeping(decision.resources.get(other)!));
+    };
+    for (const id of reachable(ids, supports)) this.ids.add(id);
+  }
+
+  async release(): Promise<void> {
+    const { decision, progress, engine } = this.run;
+    const ended = decision.ending.filter(({ body }) => body.every((id) => progress.get(id).status === "done"));
+    const alive = new Set(
+      decision.ending.filter((cluster) => !ended.includes(cluster)).flatMap(({ objects }) => objects),
+    );
+    const isWaiting = (id: string) => progress.get(id).status === "stranded";
+    const staying = reachable(
+      [...this.ids].filter((id) => alive.has(id) || !isWaiting(id)),
+      (id) => recordedNeeds(decision.resources.get(id)!).filter((other) => this.ids.has(other)),
+    );
+    const leaving = this.resources().filter(({ id }) => !staying.has(id));
+    const failure = leaving.length > 0 ? await engine.forget(leaving).then(() => undefined, asFailure) : undefined;
+    for (const { id } of leaving) {
+      if (failure) progress.fail(id, failure);
+      else progress.finish(id, "released");
+    }
+    const undeclared = ended
+      .flatMap(({ workloads }) => workloads)
+      .filter(({ id }) => !this.ids.has(id) && isWaiting(id));
+    for (const { id } of undeclared) progress.finish(id, "released");
+  }
+}

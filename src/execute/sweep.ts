@@ -1,0 +1,87 @@
+// Deletes what an ended cluster's controllers left, until a fresh listing shows none of it.
+import type { EndingCluster } from "../model/decision.js";
+import { Failure, asFailure } from "../model/errors.js";
+import type { Found } from "../model/facts.js";
+import type { Step } from "../model/plan.js";
+import { count, label } from "../model/words.js";
+import type { Run } from "./run.js";
+import { Setbacks } from "./setbacks.js";
+
+const stillListed = () => new Failure("in-use", "the cloud accepted the delete but still lists it");
+
+class Sweep {
+  /** The leftovers that are planned or were seen, and are not yet known to be gone. */
+  private readonly open: Set<string>;
+  private readonly accepted = new Set<string>();
+  private readonly failed = new Set<string>();
+  private readonly setbacks: Setbacks;
+
+  constructor(
+    private readonly run: Run,
+    private readonly cluster: EndingCluster,
+    private readonly step: Step,
+  ) {
+    this.open = new Set(cluster.leftovers.map(({ id }) => id));
+    this.setbacks = new Setbacks(run);
+  }
+
+  /** Gives the time of the next pass, or undefined when there is to be none. */
+  async pass(): Promise<number | undefined> {
+    const { cloud, progress, clock } = this.run;
+    let doomed: Found[];
+    try {
+      // The evidence is read again just before each delete.
+      doomed = this.settle(this.cluster.judge(await cloud.survey(this.cluster.memory)));
+    } catch (error) {
+      const retryAt = this.setbacks.record(this.step.id, asFailure(error));
+      if (retryAt !== undefined) progress.start(this.step.id);
+      return retryAt;
+    }
+    const inUse = new Set(doomed.map(({ cloudId }) => cloudId));
+    const due = doomed.filter(({ id, usedBy = [] }) => !this.failed.has(id) && !usedBy.some((user) => inUse.has(user)));
+    if (due.length > 0)
+      return Math.min(...(await Promise.all(due.map(async (found) => (await this.remove(found)) ?? clock.now()))));
+    if (doomed.length === 0) progress.finish(this.step.id);
+    else progress.fail(this.step.id, new Failure("fatal", `${count(doomed.length, "leftover")} could not be deleted`));
+    return undefined;
+  }
+
+  private settle(judged: ReturnType<EndingCluster["judge"]>): Found[] {
+    const { progress } = this.run;
+    const byId = new Map(judged.map((leftover) => [leftover.found.id, leftover]));
+    for (const id of this.open) {
+      const leftover = byId.get(id);
+      if (leftover?.action === "delete") continue;
+      this.open.delete(id);
+      if (leftover) progress.warn(`${label(leftover.found)} stays after all: ${leftover.reason.message}.`);
+      progress.finish(id, leftover ? "done" : "deleted");
+    }
+    const doomed = judged.filter(({ action }) => action === "delete").map(({ found }) => found);
+    for (const found of doomed) {
+      progress.addIfNew(found);
+      this.open.add(found.id);
+    }
+    return doomed;
+  }
+
+  /** Gives the time to wait for, if there is any need to wait. */
+  private async remove(found: Found): Promise<number | undefined> {
+    this.run.progress.start(found.id);
+    const failure = this.accepted.has(found.id)
+      ? stillListed()
+      : await this.run.cloud.remove(found).then(() => undefined, asFailure);
+    if (!failure) return void this.accepted.add(found.id);
+    const retryAt = this.setbacks.record(found.id, failure);
+    if (retryAt === undefined) this.failed.add(found.id);
+    return retryAt;
+  }
+}
+
+export async function sweep(run: Run, cluster: EndingCluster, step: Step): Promise<void> {
+  const sweeper = new Sweep(run, cluster, step);
+  while (!run.signal.aborted) {
+    const nextPass = await sweeper.pass();
+    if (nextPass === undefined) return;
+    await run.clock.sleep(nextPass - run.clock.now(), run.signal);
+  }
+}

@@ -1,0 +1,77 @@
+// Asks the cloud whether what was to go is gone, and what was to stay is there.
+import { isDefined } from "../model/collections.js";
+import { Failure } from "../model/errors.js";
+import type { CloudObject } from "../model/facts.js";
+import { cloudObjectOf } from "../model/places.js";
+import { label, listOf } from "../model/words.js";
+import type { Run } from "./run.js";
+import { Retries } from "./time.js";
+
+/** Reads lag behind writes, but not by more than this. */
+const LONGEST_LAG_MS = 60_000;
+
+export interface Verification {
+  readonly gone: number;
+  readonly surviving: number;
+  readonly vanished: readonly CloudObject[];
+}
+
+function warnUnverified(
+  { progress }: Run,
+  objects: readonly CloudObject[],
+  answers: Map<string, boolean | Failure>,
+): void {
+  const unknown = objects.filter(({ id }) => answers.get(id) instanceof Failure);
+  const failure = answers.get(unknown[0]?.id ?? "");
+  if (failure instanceof Failure)
+    progress.warn(`Cannot check that ${listOf(unknown.map(label))} survives: ${failure.message}.`);
+}
+
+/** The survivors that exist before the first delete. Only those can be expected afterwards. */
+export async function takeCensus(run: Run): Promise<CloudObject[]> {
+  const { survivors } = run.decision;
+  const answers = await run.cloud.exists(survivors);
+  warnUnverified(run, survivors, answers);
+  return survivors.filter(({ id }) => answers.get(id) === true);
+}
+
+async function verifyGone(run: Run): Promise<number> {
+  const { decision, progress, cloud, clock, signal } = run;
+  const candidates = [
+    ...[...decision.resources.values()].map(cloudObjectOf).filter(isDefined),
+    ...decision.ending.flatMap(({ leftovers }) => leftovers),
+  ];
+  let doubtful = candidates.filter(({ id }) => progress.items.get(id)?.outcome === "deleted");
+  const retries = new Retries(clock, Math.min(run.timeoutMs, LONGEST_LAG_MS));
+  for (let gone = 0; ;) {
+    const answers = await cloud.exists(doubtful);
+    gone += doubtful.filter(({ id }) => answers.get(id) === false).length;
+    doubtful = doubtful.filter(({ id }) => answers.get(id));
+    const mayChange = (answer: boolean | Failure | undefined) =>
+      answer === true || (answer instanceof Failure && answer.retryable);
+    const retryAt = [...answers.values()].some(mayChange) && !signal.aborted ? retries.next("verify") : undefined;
+    if (retryAt !== undefined) {
+      await clock.sleep(retryAt - clock.now(), signal);
+      continue;
+    }
+    for (const { id } of doubtful) {
+      const answer = answers.get(id);
+      const why =
+        answer instanceof Failure
+          ? `it may still exist: ${answer.message}`
+          : "its delete was reported as done, but the cloud still has it";
+      progress.fail(
+        id,
+        new Failure("fatal", why, "It has left the state. Look it up by its id, and delete it by hand if it is there."),
+      );
+    }
+    return gone;
+  }
+}
+
+export async function verify(run: Run, census: readonly CloudObject[]): Promise<Verification> {
+  const [gone, answers] = await Promise.all([verifyGone(run), run.cloud.exists(census)]);
+  warnUnverified(run, census, answers);
+  const where = (exists: boolean) => census.filter(({ id }) => answers.get(id) === exists);
+  return { gone, surviving: where(true).length, vanished: where(false) };
+}

@@ -1,0 +1,29 @@
+/** The run was refused before anything changed. The message names the cause and is fit to show. */
+export class Refusal extends Error {
+  override readonly name = "Refusal";
+}
+
+/** `in-use` and `transient` are worth another try. */
+export type FailureKind = "in-use" | "transient" | "forbidden" | "fatal";
+
+/** A call to a cloud, a cluster or the engine did not succeed. */
+export class Failure extends Error {
+  override readonly name = "Failure";
+
+  constructor(
+    readonly kind: FailureKind,
+    message: string,
+    readonly remedy?: string,
+  ) {
+    super(message);
+  }
+
+  get retryable(): boolean {
+    return this.kind === "in-use" || this.kind === "transient";
+  }
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+export const asFailure = (error: unknown): Failure =>
+  error instanceof Failure ? error : new Failure("fatal", messageOf(error));

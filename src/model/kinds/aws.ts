@@ -1,0 +1,96 @@
+import { type Kind, type KindTable, each } from "./kind.js";
+
+const ROLE = "aws:iam/role:Role";
+const PROFILE = "aws:iam/instanceProfile:InstanceProfile";
+const GROUP = "aws:autoscaling/group:Group";
+
+const piece = (input: string, type: string): Kind => ({ pieceOf: [input], byName: { [input]: type } });
+
+/** Each has a second token with `V2` appended, or had one. */
+const BUCKET_SETTINGS = [
+  ...["Acl", "CorsConfiguration", "LifecycleConfiguration", "Logging", "Notification", "ObjectLockConfiguration"],
+  ...["OwnershipControls", "Policy", "PublicAccessBlock", "ReplicationConfig", "ServerSideEncryptionConfiguration"],
+  ...["Versioning", "WebsiteConfiguration", "AccelerateConfiguration", "Object", "Objectv2"],
+].flatMap((setting) => [`s3/bucket${setting}`, `s3/bucket${setting}V2`]);
+
+/** `alb` is an alias of `lb`. */
+const elbv2 = (name: string, kind: Kind) => each([`lb/${name}`, `alb/${name}`], kind);
+
+export const AWS_KINDS: KindTable = {
+  "eks/cluster": { role: "cluster" },
+  "ec2/instance": { role: "machine", byName: { iamInstanceProfile: PROFILE, keyName: "aws:ec2/keyPair:KeyPair" } },
+  ...each(["ec2/spotInstanceRequest", "ec2/fleet", "ec2/spotFleetRequest", "autoscaling/group"], { role: "machine" }),
+  ...each(["eks/nodeGroup", "eks/fargateProfile"], {
+    role: "machine",
+    byName: { clusterName: "aws:eks/cluster:Cluster" },
+  }),
+  ...each(["ec2/launchTemplate", "ec2/launchConfiguration"], { byName: { iamInstanceProfile: PROFILE } }),
+  ...each(["eks/addon", "eks/podIdentityAssociation"], piece("clusterName", "aws:eks/cluster:Cluster")),
+  ...each(["eks/accessEntry", "eks/accessPolicyAssociation", "eks/identityProviderConfig"], {
+    ...piece("clusterName", "aws:eks/cluster:Cluster"),
+    role: "access",
+    serves: ["principalArn"],
+  }),
+  "autoscaling/attachment": { ...piece("autoscalingGroupName", GROUP), serves: ["elb", "lbTargetGroupArn"] },
+  ...each(
+    ["autoscaling/policy", "autoscaling/lifecycleHook", "autoscaling/schedule"],
+    piece("autoscalingGroupName", GROUP),
+  ),
+
+  "ec2/vpc": { role: "network" },
+  ...each(["ec2/subnet", "ec2/securityGroup", "ec2/internetGateway"], { role: "network-part" }),
+  "ec2/internetGatewayAttachment": { role: "network-part", pieceOf: ["internetGatewayId"] },
+  ...each(["ec2/vpcIpv4CidrBlockAssociation", "ec2/vpcIpv6CidrBlockAssociation"], {
+    role: "network-part",
+    pieceOf: ["vpcId"],
+  }),
+  ...each(["ec2/mainRouteTableAssociation", "ec2/vpcDhcpOptionsAssociation", "ec2/defaultSecurityGroup"], {
+    role: "access",
+    pieceOf: ["vpcId"],
+  }),
+  ...each(["ec2/natGateway", "ec2/routeTable", "ec2/vpcEndpoint", "ec2/egressOnlyInternetGateway"], { role: "access" }),
+  "ec2/route": { role: "access", pieceOf: ["routeTableId"] },
+  "ec2/routeTableAssociation": { role: "access", pieceOf: ["subnetId", "gatewayId"] },
+  "ec2/networkAclAssociation": { role: "access", pieceOf: ["subnetId"] },
+  "ec2/networkAclRule": { role: "access", pieceOf: ["networkAclId"] },
+  "ec2/eipAssociation": { role: "access", pieceOf: ["instanceId", "networkInterfaceId"] },
+  "ec2/securityGroupRule": { role: "access", pieceOf: ["securityGroupId"], serves: ["sourceSecurityGroupId"] },
+  ...each(["vpc/securityGroupIngressRule", "vpc/securityGroupEgressRule"], {
+    role: "access",
+    pieceOf: ["securityGroupId"],
+    serves: ["referencedSecurityGroupId"],
+  }),
+
+  "elb/loadBalancer": { role: "access" },
+  "elb/attachment": { ...piece("elb", "aws:elb/loadBalancer:LoadBalancer"), role: "access", serves: ["instance"] },
+  ...elbv2("loadBalancer", { role: "access" }),
+  ...elbv2("listener", { role: "access", pieceOf: ["loadBalancerArn"] }),
+  ...elbv2("listenerRule", { role: "access", pieceOf: ["listenerArn"] }),
+  ...elbv2("listenerCertificate", { pieceOf: ["listenerArn"] }),
+  ...elbv2("targetGroupAttachment", { role: "access", pieceOf: ["targetGroupArn"], serves: ["targetId"] }),
+
+  ...each(["iam/rolePolicy", "iam/rolePolicyAttachment"], piece("role", ROLE)),
+  ...each(["iam/rolePoliciesExclusive", "iam/rolePolicyAttachmentsExclusive"], piece("roleName", ROLE)),
+  "iam/policyAttachment": { pieceOf: ["roles", "users", "groups"], byName: { roles: ROLE } },
+  ...each(["iam/userPolicy", "iam/userPolicyAttachment", "iam/accessKey"], piece("user", "aws:iam/user:User")),
+  ...each(["iam/groupPolicy", "iam/groupPolicyAttachment"], piece("group", "aws:iam/group:Group")),
+  "iam/instanceProfile": { byName: { role: ROLE } },
+  "kms/alias": { pieceOf: ["targetKeyId"] },
+  "kms/keyPolicy": { pieceOf: ["keyId"] },
+  "route53/record": { pieceOf: ["zoneId"], serves: ["aliases", "records"] },
+  "secretsmanager/secretVersion": { pieceOf: ["secretId"] },
+
+  ...each(["ebs/volume", "ebs/snapshot", "ebs/snapshotCopy", "ebs/snapshotImport"], { role: "disk" }),
+  "ec2/volumeAttachment": { pieceOf: ["instanceId"] },
+  ...each(["s3/bucket", "s3/bucketV2", "rds/instance", "rds/cluster", "docdb/cluster", "dynamodb/table"], {
+    role: "store",
+  }),
+  ...each(["efs/fileSystem", "ecr/repository", "elasticache/cluster", "elasticache/replicationGroup"], {
+    role: "store",
+  }),
+  ...each(["opensearch/domain", "redshift/cluster"], { role: "store" }),
+  ...each(["rds/clusterInstance", "docdb/clusterInstance"], { pieceOf: ["clusterIdentifier"] }),
+  ...each(["efs/mountTarget", "efs/accessPoint", "efs/fileSystemPolicy"], { pieceOf: ["fileSystemId"] }),
+  ...each(["ecr/lifecyclePolicy", "ecr/repositoryPolicy"], piece("repository", "aws:ecr/repository:Repository")),
+  ...each(BUCKET_SETTINGS, piece("bucket", "aws:s3/bucket:Bucket")),
+};

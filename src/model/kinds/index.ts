@@ -1,0 +1,24 @@
+import { AWS_KINDS } from "./aws.js";
+import type { Kind, KindTable, Role } from "./kind.js";
+import { KUBERNETES_KINDS } from "./kubernetes.js";
+import { OPENSTACK_KINDS } from "./openstack.js";
+
+const TABLES = new Map<string, KindTable>([
+  ["aws", AWS_KINDS],
+  ["openstack", OPENSTACK_KINDS],
+  ["kubernetes", KUBERNETES_KINDS],
+]);
+
+/** The key under which a provider's table lists the type. */
+export function kindKey(type: string): string {
+  const [provider, module = "", name = ""] = type.split(":");
+  return provider === "kubernetes" ? `${module.split("/")[0]}/${name}` : module;
+}
+
+export function kindOf(type: string): Kind {
+  const table = TABLES.get(type.slice(0, type.indexOf(":")));
+  const key = kindKey(type);
+  return (table && Object.hasOwn(table, key) && table[key]) || {};
+}
+
+export const roleOf = ({ type }: { type: string }): Role | undefined => kindOf(type).role;

@@ -1,0 +1,43 @@
+// What the executor asks of the outside world. The adapters provide it. Each method rejects with a Failure.
+import type { Failure } from "./errors.js";
+import type { CloudObject, Found, Inventory, LoadBalancerService, Place } from "./facts.js";
+import type { Holder } from "./holders.js";
+import type { Resource } from "./resource.js";
+
+export interface EngineRun {
+  readonly targets: readonly Resource[];
+  /** Entries that stay in the state for now, although they depend on targets. */
+  readonly stranded: readonly Resource[];
+  readonly onStep: (resource: Resource, step: "started" | "finished") => void;
+}
+
+export interface Engine {
+  /** How many bytes of URNs one run can take. */
+  readonly capacity: number;
+  /** Takes exactly the targets. Gives those that remain, each with its failure unless it was never tried. */
+  destroy(run: EngineRun): Promise<Map<string, Failure | undefined>>;
+  /** Drops entries from the state, after a backup, and deletes nothing. */
+  forget(resources: readonly Resource[]): Promise<void>;
+}
+
+export interface Survey {
+  readonly places: readonly Place[];
+  readonly networks: readonly string[];
+  readonly machines: readonly string[];
+}
+
+export interface Cloud {
+  /** Whole, or it rejects. */
+  survey(where: Survey): Promise<Inventory>;
+  /** What is already gone is a success. */
+  remove(leftover: Found): Promise<void>;
+  /** By id. It leaves out the types that it cannot look up. */
+  exists(objects: readonly CloudObject[]): Promise<Map<string, boolean | Failure>>;
+  holders(objects: readonly CloudObject[]): Promise<Map<string, Holder[]>>;
+}
+
+export interface ClusterApi {
+  loadBalancerServices(): Promise<LoadBalancerService[]>;
+  /** Deletes that very object, and never a later one of the same name. */
+  deleteService(service: LoadBalancerService): Promise<void>;
+}

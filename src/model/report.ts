@@ -1,0 +1,25 @@
+import type { Subject } from "./plan.js";
+
+/** Something that was to go and is still there, or may be. */
+export interface Remaining extends Subject {
+  readonly why: string;
+  readonly remedy?: string;
+  /** The id of the failure that kept it from being tried. */
+  readonly heldBy?: string;
+}
+
+/** Its lists leave out bookkeeping, unless that is all that failed. */
+export interface Report {
+  readonly formatVersion: 1;
+  /** `incomplete`: something remains, or something kept has vanished. */
+  readonly outcome: "complete" | "incomplete" | "interrupted";
+  readonly deleted: readonly Subject[];
+  readonly released: readonly Subject[];
+  readonly kept: readonly Subject[];
+  readonly remaining: readonly Remaining[];
+  readonly vanished: readonly Subject[];
+  /** How many of the deleted and of the surviving resources the cloud itself confirmed. */
+  readonly verified: { readonly gone: number; readonly surviving: number };
+  readonly warnings: readonly string[];
+  readonly elapsedMs: number;
+}

@@ -1,0 +1,29 @@
+// Reading untyped JSON from states and clouds.
+
+export type Props = Readonly<Record<string, unknown>>;
+
+export const isProps = (value: unknown): value is Props =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+export function valueAt(value: unknown, ...path: string[]): unknown {
+  return path.reduce((inner, key) => (isProps(inner) && Object.hasOwn(inner, key) ? inner[key] : undefined), value);
+}
+
+/** An empty string counts as absent, as it does for providers. */
+export function textAt(value: unknown, ...path: string[]): string | undefined {
+  const found = valueAt(value, ...path);
+  return typeof found === "string" && found !== "" ? found : undefined;
+}
+
+export const asList = (value: unknown): unknown[] => (Array.isArray(value) ? value : value == null ? [] : [value]);
+
+/** Every string at any depth. */
+export function textsIn(value: unknown): string[] {
+  const texts: string[] = [];
+  const queue = [value];
+  for (const item of queue) {
+    if (typeof item === "string") texts.push(item);
+    else if (typeof item === "object" && item !== null) for (const inner of Object.values(item)) queue.push(inner);
+  }
+  return texts;
+}

@@ -1,0 +1,19 @@
+// Small pieces of the messages that plans and reports share.
+
+export const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? "" : "s"}`;
+
+export function listOf(items: readonly string[], most = 3): string {
+  const shown = items.slice(0, most).join(", ");
+  return items.length > most ? `${shown} and ${items.length - most} more` : shown;
+}
+
+/** `aws:ec2/vpc:Vpc` is `Vpc`. */
+export const shortType = (type: string): string => type.slice(type.lastIndexOf(":") + 1);
+
+export const label = ({ type, name }: { type: string; name: string }): string => `${shortType(type)} ${name}`;
+
+export function duration(ms: number): string {
+  const seconds = Math.round(ms / 1000);
+  if (seconds < 10) return `${Number((ms / 1000).toFixed(1))}s`;
+  return seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m${seconds % 60 ? `${seconds % 60}s` : ""}`;
+}

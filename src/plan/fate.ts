@@ -1,0 +1,66 @@
+// Whether a cluster ends with this plan.
+import type { Cluster, Facts, Inventory, KubeNode, Machine } from "../model/facts.js";
+import { type Resource, isBookkeeping } from "../model/resource.js";
+import { count, label } from "../model/words.js";
+import { isMachine } from "./clusters.js";
+
+export interface Fate {
+  readonly ending: boolean;
+  readonly why: string;
+}
+
+/** The entries whose deletion ends the cluster. */
+export const bodyOf = (cluster: Cluster): readonly Resource[] =>
+  cluster.resource ? cluster.members : cluster.members.filter(isMachine);
+
+export function machinesOf(cluster: Cluster, inventory: Inventory | undefined): Machine[] {
+  const known = new Set(cluster.machines);
+  const isOurs = ({ cloudId, madeBy, managedCluster }: Machine) =>
+    [cloudId, ...madeBy].some((id) => known.has(id)) || (cluster.managed && managedCluster === cluster.name);
+  return inventory?.machines.filter(isOurs) ?? [];
+}
+
+function nodesOf({ id }: Cluster, { live }: Facts): readonly KubeNode[] {
+  const contents = live?.clusters.get(id);
+  return contents?.state === "up" ? contents.nodes : [];
+}
+
+function survivingNode(cluster: Cluster, facts: Facts, stays: (resource: Resource) => boolean): KubeNode | undefined {
+  const inventory = facts.live?.inventory;
+  const going = new Set([
+    ...cluster.machines,
+    ...machinesOf(cluster, inventory).map(({ cloudId }) => cloudId),
+    ...cluster.members.filter((member) => !isBookkeeping(member) && !stays(member)).map(({ cloudId }) => cloudId),
+  ]);
+  return nodesOf(cluster, facts).find(({ machine, ready }) => {
+    if (machine === undefined) return true;
+    if (going.has(machine)) return false;
+    // A machine that the cloud does not list may be in another account, so its Node has the last word.
+    return inventory?.machines.find(({ cloudId }) => cloudId === machine)?.running ?? (ready || !inventory);
+  });
+}
+
+export function fateOf(cluster: Cluster, facts: Facts, stays: (resource: Resource) => boolean): Fate {
+  const { resource } = cluster;
+  if (resource) return { ending: !stays(resource), why: `${label(resource)} ${stays(resource) ? "stays" : "goes"}` };
+  if (cluster.managed) return { ending: true, why: "an earlier run deleted it" };
+  const machines = bodyOf(cluster);
+  const survivor = machines.find(stays);
+  if (survivor) return { ending: false, why: `${label(survivor)} stays` };
+  const node = survivingNode(cluster, facts, stays);
+  if (node) return { ending: false, why: `node ${node.name} runs on a machine that this plan does not delete` };
+  return {
+    ending: true,
+    why: machines.length > 0 ? `the plan deletes its ${count(machines.length, "machine")}` : "it has no machines left",
+  };
+}
+
+/** True when the cloud confirms that nothing is left for a controller to run on. */
+export function hasLostItsMachines(cluster: Cluster, facts: Facts): boolean {
+  const inventory = facts.live?.inventory;
+  if (!inventory || cluster.resource) return false;
+  const hadMachines = cluster.machines.length > 0 || nodesOf(cluster, facts).length > 0;
+  const running = new Set(inventory.machines.filter((machine) => machine.running).map(({ cloudId }) => cloudId));
+  const nodeRuns = nodesOf(cluster, facts).some(({ machine }) => running.has(machine ?? ""));
+  return hadMachines && !nodeRuns && !machinesOf(cluster, inventory).some((machine) => machine.running);
+}

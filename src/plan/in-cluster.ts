@@ -1,0 +1,118 @@
+// What happens inside an ending cluster: which Services are drained, and which objects simply end with it.
+import type { Choices } from "../model/choices.js";
+import type { JudgedLeftover, Workload } from "../model/decision.js";
+import { Refusal } from "../model/errors.js";
+import type { Cluster, Facts, LoadBalancerService } from "../model/facts.js";
+import { reachable } from "../model/graph.js";
+import { marksKeep } from "../model/marks.js";
+import type { PlannedResource, Reason } from "../model/plan.js";
+import { type Resource, property } from "../model/resource.js";
+import { isNamespace } from "./containers.js";
+import { bodyOf, hasLostItsMachines } from "./fate.js";
+import { spreadKeeping } from "./keeping.js";
+import type { Needs } from "./needs.js";
+import type { RuleContext } from "./rules/rule.js";
+import { serviceName, servicesOf } from "./sweep.js";
+import type { Judgement } from "./verdicts.js";
+
+const SERVICE_TYPE = "kubernetes:core/v1:Service";
+
+export interface InClusterPlan {
+  readonly objects: readonly Resource[];
+  /** The objects that turn from deleted to released, and why. */
+  readonly released: ReadonlyMap<Resource, Reason>;
+  readonly workloads: readonly Workload[];
+  /** The Services that no stack declares. */
+  readonly undeclared: readonly PlannedResource[];
+  readonly warnings: readonly string[];
+}
+
+/** Why nothing can be drained, if that is so. */
+function whyNoDrain(cluster: Cluster, facts: Facts, { drain }: Choices): string | undefined {
+  if (!facts.live) return undefined;
+  const contents = facts.live.clusters.get(cluster.id);
+  if (hasLostItsMachines(cluster, facts)) return "its machines are gone, and its controllers with them";
+  if (!contents) return "the state has no kubeconfig for it (--kubeconfig gives one)";
+  if (contents.state === "denied" && drain !== false) {
+    throw new Refusal(
+      `Cannot look into cluster ${cluster.name}: ${contents.why}. Mend the access, or pass --no-drain to go on without it.`,
+    );
+  }
+  return contents.state === "up" ? undefined : `its API cannot be reached (${contents.why})`;
+}
+
+/** The controller would delete the load balancer with the Service, so what speaks for one speaks for both. */
+function whySpared(service: LoadBalancerService, leftovers: readonly JudgedLeftover[]): string | undefined {
+  if (marksKeep(service.labels)) return "it is marked to stay";
+  const hosts = service.hostnames.map((host) => host.toLowerCase());
+  const kept = leftovers.find(
+    ({ found, reason }) => reason.code === "foreign" && hosts.includes(found.hostname?.toLowerCase() ?? ""),
+  );
+  return kept && `its load balancer must stay: ${kept.reason.message}`;
+}
+
+export function planInCluster(
+  cluster: Cluster,
+  leftovers: readonly JudgedLeftover[],
+  facts: Facts,
+  { state, needs, choices }: RuleContext,
+  { verdicts, clusterOf }: Judgement,
+): InClusterPlan {
+  const objects = state.resources.filter(
+    (each) => clusterOf(each) === cluster && verdicts.get(each)!.action !== "keep",
+  );
+  const isDeleted = (object: Resource) => verdicts.get(object)!.action === "delete";
+  const noDrain = whyNoDrain(cluster, facts, choices);
+  const dead = hasLostItsMachines(cluster, facts);
+  const declared = new Map(objects.map((object) => [property(object, "metadata", "uid"), object]));
+  const namespaces = new Map(objects.filter(isNamespace).map((namespace) => [namespace.cloudId, namespace]));
+
+  const spared = new Map<Resource, Reason>();
+  const workloads: Workload[] = [];
+  const undeclared: PlannedResource[] = [];
+  for (const service of dead ? [] : servicesOf(cluster, facts)) {
+    const [object, name, why] = [declared.get(service.uid), serviceName(service), whySpared(service, leftovers)];
+    const id = object?.id ?? `service:${cluster.id}:${name}`;
+    const namespace = namespaces.get(service.namespace);
+    if (why && namespace)
+      spared.set(namespace, { code: "contains", message: `deleting it would take Service ${name} along`, by: id });
+    if (why && object) spared.set(object, { code: "owned", message: why });
+    const drains = !why && choices.drain !== false && (!object || isDeleted(object));
+    if (drains) workloads.push({ id, service });
+    if (object || !(why ?? drains)) continue;
+    const reason: Reason = why
+      ? { code: "foreign", message: `not drained: ${why}` }
+      : { code: "workload", message: `a LoadBalancer Service in cluster ${cluster.name}` };
+    undeclared.push({
+      id,
+      stack: cluster.stack,
+      type: SERVICE_TYPE,
+      name,
+      action: why ? "keep" : "delete",
+      reason,
+      after: [],
+    });
+  }
+
+  const withinCluster: Needs = (from) => needs(from).filter(({ to }) => clusterOf(to) === cluster);
+  const released = spreadKeeping(spared, withinCluster, () => []);
+  // A self-managed cluster has no API once its machines are gone.
+  const machines = cluster.resource ? [] : bodyOf(cluster);
+  const outlastMachines = reachable(machines, (from) =>
+    needs(from).flatMap(({ to, recorded }) => (recorded ? [to] : [])),
+  );
+  for (const object of objects) {
+    const unreachable = dead || facts.live?.providers.has(object.provider ?? "");
+    const why = unreachable
+      ? "it cannot be deleted through the API"
+      : outlastMachines.has(object) && "the machines need it";
+    if (why && !released.has(object)) released.set(object, { code: "owned", message: why });
+  }
+  for (const [object, reason] of released) {
+    if (isDeleted(object)) released.set(object, { ...reason, message: `${reason.message}; it ends with its cluster` });
+    else released.delete(object);
+  }
+
+  const warnings = noDrain ? [`Cluster ${cluster.name} is not drained: ${noDrain}.`] : [];
+  return { objects, released, workloads, undeclared, warnings };
+}

@@ -1,0 +1,95 @@
+// Who needs whom. A need keeps its target while the resource stays, and orders the two when both go.
+import { addTo, groupBy, isDefined } from "../model/collections.js";
+import { Refusal } from "../model/errors.js";
+import { cycleGroups, reachable } from "../model/graph.js";
+import { type Resource, isBookkeeping, isKubernetesObject, property, recordedNeeds } from "../model/resource.js";
+import { label, listOf } from "../model/words.js";
+import { findContainers } from "./containers.js";
+import type { References } from "./references.js";
+import type { State } from "./state.js";
+
+export interface Need {
+  readonly from: Resource;
+  readonly to: Resource;
+  /** `inside`: deleting the target takes the resource along. `same`: one cannot be deleted without the other. */
+  readonly how: "uses" | "inside" | "same";
+  readonly recorded: boolean;
+  /** False where taking it as an order would close a cycle. */
+  readonly orders: boolean;
+}
+
+export type Needs = (resource: Resource) => readonly Need[];
+
+function index(needs: readonly Need[]) {
+  const [out, into] = [new Map<Resource, Resource[]>(), new Map<Resource, Resource[]>()];
+  for (const { from, to } of needs) {
+    addTo(out, from, to);
+    addTo(into, to, from);
+  }
+  return { next: (node: Resource) => out.get(node) ?? [], previous: (node: Resource) => into.get(node) ?? [] };
+}
+
+/** Tells whether a need lies on a cycle of these needs. */
+function cyclic(state: State, needs: readonly Need[]): (need: Need) => boolean {
+  const { next, previous } = index(needs);
+  const groups = cycleGroups(state.resources, next, previous);
+  return ({ from, to }) => groups.get(from) === groups.get(to);
+}
+
+/** A dependency on a component stands for one on all that is in it. */
+function componentParts(state: State, resource: Resource): Resource[] {
+  const components = resource.dependencies.map((id) => state.get(id)).filter((other) => other?.custom === false);
+  const families = components.filter(isDefined).map((component) => state.families([component]));
+  return families.flatMap((family) => (family.has(resource) ? [] : [...family]));
+}
+
+/** Entries that stand for one object in the cloud, such as one that a stack both creates and reads. */
+function aliasesOf(state: State): (resource: Resource) => Resource[] {
+  const identity = (resource: Resource) => {
+    if (isKubernetesObject(resource)) return property(resource, "metadata", "uid");
+    // Every random password has the id "none".
+    if (isBookkeeping(resource) || !resource.cloudId || resource.cloudId === "none") return undefined;
+    return `${resource.type} ${property(resource, "arn") ?? resource.cloudId}`;
+  };
+  const groups = groupBy(state.resources, identity);
+  groups.delete(undefined);
+  return (resource) => (groups.get(identity(resource)) ?? []).filter((other) => other !== resource);
+}
+
+export function findNeeds(state: State, references: References): Needs {
+  const containersOf = findContainers(state);
+  const aliases = aliasesOf(state);
+  const needs = state.resources.flatMap((from) => {
+    const containers = new Set(containersOf(from));
+    const recorded = new Set(recordedNeeds(from).map((id) => state.get(id)));
+    const inferred = isBookkeeping(from) ? [] : [...references.pasted(from), ...componentParts(state, from)];
+    return [...new Set([...recorded, ...containers, ...inferred])].filter(isDefined).map((to): Need => {
+      return { from, to, how: containers.has(to) ? "inside" : "uses", recorded: recorded.has(to), orders: true };
+    });
+  });
+
+  const recorded = needs.filter((need) => need.recorded);
+  const loop = recorded.filter(cyclic(state, recorded)).map(({ from }) => label(from));
+  if (loop.length > 0) throw new Refusal(`The state's dependencies run in a circle through ${listOf(loop, 5)}.`);
+
+  // An inferred need that the recorded ones contradict is a false match. Pasted ids that merely point at each other
+  // give no order, but each side still holds the other.
+  const onCycle = cyclic(state, needs);
+  const { next } = index(recorded);
+  const contradicted = (need: Need) => need.how === "uses" && reachable([need.to], next).has(need.from);
+  const plausible = needs.filter((need) => need.recorded || !onCycle(need) || !contradicted(need));
+  const stillOnCycle = plausible.length < needs.length ? cyclic(state, plausible) : onCycle;
+  const ordered = plausible.map((need) => (need.recorded || !stillOnCycle(need) ? need : { ...need, orders: false }));
+
+  const same = state.resources.flatMap((from) =>
+    [...state.twins(from), ...aliases(from)].map((to): Need => ({
+      from,
+      to,
+      how: "same",
+      recorded: false,
+      orders: false,
+    })),
+  );
+  const byResource = groupBy([...ordered, ...same], ({ from }) => from);
+  return (resource) => byResource.get(resource) ?? [];
+}

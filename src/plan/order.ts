@@ -1,0 +1,96 @@
+// One graph over all that goes: the needs reversed, and for each cluster the edges that no state records.
+import { addTo } from "../model/collections.js";
+import type { Cluster } from "../model/facts.js";
+import { reachable } from "../model/graph.js";
+import { roleOf } from "../model/kinds/index.js";
+import type { Step } from "../model/plan.js";
+import { type Resource, isBookkeeping, isKubernetesObject } from "../model/resource.js";
+import { bodyOf } from "./fate.js";
+import type { Needs } from "./needs.js";
+
+export interface ClusterWork {
+  readonly cluster: Cluster;
+  readonly objects: readonly Resource[];
+  readonly drains: boolean;
+  readonly sweeps: boolean;
+}
+
+const idsOf = (resources: readonly Resource[]) => resources.map(({ id }) => id);
+
+export class Order {
+  private readonly before = new Map<string, string[]>();
+  private readonly behind = new Map<string, string[]>();
+  private readonly stepList: Omit<Step, "after">[] = [];
+  private readonly isGoing: (resource: Resource) => boolean;
+
+  constructor(
+    private readonly going: readonly Resource[],
+    needs: Needs,
+  ) {
+    const set = new Set(going);
+    this.isGoing = (resource) => set.has(resource);
+    for (const resource of going) {
+      for (const { to, orders } of needs(resource)) if (orders && set.has(to)) this.add(resource.id, to.id);
+    }
+  }
+
+  after(id: string): string[] {
+    return [...new Set(this.before.get(id))];
+  }
+
+  steps(): Step[] {
+    return this.stepList.map((step) => ({ ...step, after: this.after(step.id) }));
+  }
+
+  /** Gives the ids of the cluster's drain and sweep, where it has them. */
+  addCluster({ cluster, objects, drains, sweeps }: ClusterWork): { drain?: string; sweep?: string } {
+    const body = idsOf(bodyOf(cluster).filter(this.isGoing));
+    const inStack = this.going.filter((resource) => resource.stack === cluster.stack && !isKubernetesObject(resource));
+    const drain = drains ? this.addStep("drain", cluster, `drain cluster ${cluster.name}`) : undefined;
+    if (drain) this.putBehind(drain, idsOf(objects));
+
+    if (drain ?? objects.length > 0) {
+      const done = this.addStep("barrier", cluster, `finish the work inside cluster ${cluster.name}`);
+      this.putBehind(done, body);
+      this.putBefore(done, [...(drain ? [drain] : []), ...idsOf(objects)]);
+      // Controllers' roles, routes and types that no table knows may all be in use until then.
+      const mayServeCluster = (each: Resource) =>
+        !isBookkeeping(each) && !["disk", "store"].includes(roleOf(each) ?? "");
+      this.putBehind(done, idsOf(inStack.filter(mayServeCluster)));
+      // An object that must outlast the machines still needs a way in.
+      const inTime = new Set(this.after(done));
+      const waysIn = idsOf(inStack.filter((resource) => roleOf(resource) === "access"));
+      for (const { id } of objects) if (!inTime.has(id)) this.putBehind(id, waysIn);
+    }
+    if (!sweeps) return { drain };
+
+    const sweep = this.addStep("sweep", cluster, `sweep what cluster ${cluster.name} left`);
+    this.putBefore(sweep, [...(drain ? [drain] : []), ...idsOf(objects), ...body]);
+    // Besides the network, what a rerun would need to find the leftovers again stays until they are gone.
+    const isEvidence = (each: Resource) => isBookkeeping(each) || each.external;
+    this.putBehind(sweep, idsOf(inStack.filter((each) => roleOf(each)?.startsWith("network") || isEvidence(each))));
+    return { drain, sweep };
+  }
+
+  add(first: string, then: string): void {
+    addTo(this.before, then, first);
+    addTo(this.behind, first, then);
+  }
+
+  private addStep(kind: Step["kind"], cluster: Cluster, description: string): string {
+    const id = `${kind}:${cluster.id}`;
+    this.stepList.push({ id, kind, cluster: cluster.id, description });
+    return id;
+  }
+
+  /** These two skip whatever the graph already orders the other way round. */
+  private putBehind(pivot: string, ids: readonly string[]): void {
+    const earlier = reachable([pivot], (id) => this.before.get(id) ?? []);
+    for (const id of ids) if (!earlier.has(id)) this.add(pivot, id);
+  }
+
+  private putBefore(pivot: string, ids: readonly string[]): void {
+    const later = reachable([pivot], (id) => this.behind.get(id) ?? []);
+    for (const id of ids) if (!later.has(id)) this.add(id, pivot);
+  }
+}

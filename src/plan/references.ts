@@ -1,0 +1,64 @@
+// Finds the entries that a resource's inputs point at, whether or not the engine recorded it.
+import { addTo, isDefined, unique } from "../model/collections.js";
+import { kindOf } from "../model/kinds/index.js";
+import { type Resource, isBookkeeping, isKubernetesObject, property } from "../model/resource.js";
+import { textAt, textsIn, valueAt } from "../model/values.js";
+import { shortType } from "../model/words.js";
+import type { State } from "./state.js";
+
+/** An ARN, an EC2 id or a UUID, anywhere in a text. Other ids are plain words that could match by chance. */
+const CLOUD_ID =
+  /arn:[\w-]+:[\w-]+:[^\s"',\\]+|\b[a-z]{1,16}-[0-9a-f]{8,17}\b(?!-[0-9a-f]{4}-)|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b/g;
+
+/** A tag that mentions an id describes; it does not use. */
+const DESCRIPTIVE = new Set(["tags", "tagsAll", "description"]);
+
+/** A name is unique only within its type. `Bucket` and `BucketV2` are one type. */
+const nameKey = (type: string, name: string) => `${type.split("/")[0]}:${shortType(type).replace(/V2$/, "")} ${name}`;
+
+export class References {
+  private readonly byCloudId = new Map<string, Resource[]>();
+  private readonly byName = new Map<string, Resource[]>();
+
+  constructor(private readonly state: State) {
+    for (const resource of state.resources) {
+      if (isBookkeeping(resource) || isKubernetesObject(resource)) continue;
+      const { type, cloudId } = resource;
+      for (const id of unique([cloudId, textAt(resource.outputs, "arn")]).filter(isDefined)) {
+        // A setting often borrows the id of what it configures.
+        if (!this.borrowsId(resource, id)) addTo(this.byCloudId, id, resource);
+      }
+      for (const name of unique([cloudId, property(resource, "name")]).filter(isDefined)) {
+        addTo(this.byName, nameKey(type, name), resource);
+      }
+    }
+  }
+
+  /** What any input holds the id or the name of. */
+  pasted(resource: Resource): Resource[] {
+    const inputs = Object.keys(resource.inputs).filter((input) => !DESCRIPTIVE.has(input));
+    return unique(inputs.flatMap((input) => this.pastedInto(resource, input)));
+  }
+
+  /** What these inputs point at, by a recorded dependency or by their values. */
+  through(resource: Resource, inputs: readonly string[] = []): Resource[] {
+    const recorded = inputs.flatMap((input) => resource.propertyDependencies[input] ?? []);
+    const pasted = inputs.flatMap((input) => this.pastedInto(resource, input));
+    const all = [...recorded.map((id) => this.state.get(id)).filter(isDefined), ...pasted];
+    return unique(all).filter((other) => !isBookkeeping(other));
+  }
+
+  private pastedInto(resource: Resource, input: string): Resource[] {
+    const texts = textsIn(valueAt(resource.inputs, input));
+    const ids = texts.flatMap((text) => text.match(CLOUD_ID) ?? []);
+    // `arn:aws:s3:::logs/*` refers to the bucket.
+    const found = ids.flatMap((id) => this.byCloudId.get(id) ?? this.byCloudId.get(id.replace(/[/:]\*$/, "")) ?? []);
+    const type = textAt(kindOf(resource.type).byName, input);
+    const named = type ? texts.flatMap((name) => this.byName.get(nameKey(type, name)) ?? []) : [];
+    return [...found, ...named].filter((other) => other !== resource);
+  }
+
+  private borrowsId({ type, inputs }: Resource, id: string): boolean {
+    return kindOf(type).pieceOf?.some((input) => inputs[input] === id) ?? false;
+  }
+}

@@ -1,0 +1,12 @@
+import { roleOf } from "../../model/kinds/index.js";
+import { isDeclaredOurs } from "./declared-ours.js";
+import type { Rule } from "./rule.js";
+
+const message = "a disk stays unless it is marked owned or --delete-volumes is given";
+
+export const dataRule: Rule =
+  ({ choices }) =>
+  (resource) =>
+    roleOf(resource) === "disk" && !choices.deleteVolumes && !isDeclaredOurs(resource)
+      ? { action: "keep", reason: { code: "data", message } }
+      : undefined;

@@ -1,0 +1,22 @@
+import { kindKey } from "../../model/kinds/index.js";
+import { REASON_KEY, clustersInTags, ownershipOf } from "../../model/marks.js";
+import { type Resource, tagsOf } from "../../model/resource.js";
+import type { Rule } from "./rule.js";
+
+/** EKS users tag the networks that they create as `shared` by habit. */
+const TAGGED_BY_HABIT = new Set(["ec2/vpc", "ec2/subnet"]);
+
+function whyShared(resource: Resource): string | undefined {
+  const tags = tagsOf(resource);
+  const ownership = ownershipOf(tags);
+  if (ownership === "external") return `marked as managed by ${tags[REASON_KEY] ?? "someone else"}`;
+  if (ownership === "unknown") return "it carries an ownership mark that this version cannot read";
+  if (TAGGED_BY_HABIT.has(kindKey(resource.type)) && !resource.imported) return undefined;
+  const [cluster] = clustersInTags(tags).sharers;
+  return cluster === undefined ? undefined : `tagged as shared with cluster ${cluster}`;
+}
+
+export const sharedRule: Rule = () => (resource) => {
+  const message = whyShared(resource);
+  return message ? { action: "keep", reason: { code: "shared", message } } : undefined;
+};

@@ -1,0 +1,47 @@
+import { addTo, compareText, groupBy } from "../model/collections.js";
+import { reachable } from "../model/graph.js";
+import { KUBERNETES_PROVIDER, serverOf } from "../model/kubeconfig.js";
+import type { Resource } from "../model/resource.js";
+
+/** The entries of all selected stacks, with the look-ups that rules share. */
+export class State {
+  /** Sorted by id, so that no verdict depends on the order of a file. */
+  readonly resources: readonly Resource[];
+  private readonly byId: Map<string, Resource>;
+  private readonly children = new Map<string, Resource[]>();
+  private readonly byUrn: Map<string, Resource[]>;
+  private readonly servers: Map<string, string | undefined>;
+
+  constructor(resources: readonly Resource[]) {
+    this.resources = resources.toSorted((a, b) => compareText(a.id, b.id));
+    this.byId = new Map(this.resources.map((resource) => [resource.id, resource]));
+    this.byUrn = groupBy(this.resources, ({ urn }) => urn);
+    for (const resource of this.resources) if (resource.parent) addTo(this.children, resource.parent, resource);
+    const providers = this.resources.filter(({ type }) => type === KUBERNETES_PROVIDER);
+    this.servers = new Map(providers.map((provider) => [provider.id, serverOf(provider)]));
+  }
+
+  get(id: string | undefined): Resource | undefined {
+    return id === undefined ? undefined : this.byId.get(id);
+  }
+
+  /** The resources themselves and all below them. */
+  families(resources: Iterable<Resource>): Set<Resource> {
+    return reachable(resources, ({ id }) => this.children.get(id) ?? []);
+  }
+
+  /** The other entries with the same URN. The engine cannot target one without the rest. */
+  twins(resource: Resource): Resource[] {
+    return this.byUrn.get(resource.urn)!.filter((other) => other !== resource);
+  }
+
+  /** The API server of a Kubernetes provider, if the state tells. */
+  server(provider: string | undefined): string | undefined {
+    return provider === undefined ? undefined : this.servers.get(provider);
+  }
+
+  /** Equal for two Kubernetes objects that are known to be in one cluster. */
+  apiOf({ provider }: Resource): string {
+    return this.server(provider) ?? provider ?? "";
+  }
+}

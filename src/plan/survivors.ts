@@ -1,0 +1,28 @@
+// What the run promises to leave in the cloud.
+import { isDefined } from "../model/collections.js";
+import type { JudgedLeftover } from "../model/decision.js";
+import type { CloudObject } from "../model/facts.js";
+import { cloudObjectOf, networkOf } from "../model/places.js";
+import { type Resource, isBookkeeping } from "../model/resource.js";
+import type { RuleContext } from "./rules/rule.js";
+import type { Judgement } from "./verdicts.js";
+
+export function survivorsOf(
+  { state, needs }: RuleContext,
+  { verdicts }: Judgement,
+  leftovers: readonly JudgedLeftover[],
+  goingNetworks: ReadonlyMap<string, Resource>,
+): CloudObject[] {
+  const isDeleted = (resource: Resource) => verdicts.get(resource)!.action === "delete";
+  // Something that is only read can die with what it was read from, as a default group does with its VPC.
+  const diesAlong = (resource: Resource) =>
+    resource.external &&
+    (goingNetworks.has(networkOf(resource) ?? "") ||
+      needs(resource).some(({ to }) => isDeleted(to) && !isBookkeeping(to)));
+  const inState = state.resources.filter((resource) => !isDeleted(resource) && !diesAlong(resource));
+  // A blocker's owner may well remove it while the run waits, and a drain removes what --sweep off would leave.
+  const foreign = leftovers.filter(
+    ({ found, reason }) => reason.code === "foreign" && !goingNetworks.has(found.network ?? ""),
+  );
+  return [...inState.map(cloudObjectOf).filter(isDefined), ...foreign.map(({ found }) => found)];
+}

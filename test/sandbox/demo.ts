@@ -1,0 +1,58 @@
+// npm run demo [-- --keep | --setup-only]
+import { execFile } from "node:child_process";
+import { join } from "node:path";
+import { parseArgs, promisify } from "node:util";
+import { awsClients } from "./aws/clients.js";
+import { findSandbox, startInBackground, tell } from "./background.js";
+import { REPO, TSX, withSettings } from "./environment.js";
+import { KubeApi } from "./kubernetes/api.js";
+import { SandboxError, main, runAttached } from "./processes.js";
+import { NEIGHBOURS, addClutter } from "./scenario.js";
+
+async function step(title, work) {
+  const began = Date.now();
+  process.stdout.write(`${title} ... `);
+  const result = await work();
+  console.log(`${Math.round((Date.now() - began) / 1000)}s`);
+  return result;
+}
+
+async function show(sandbox, setupOnly) {
+  const env = withSettings(sandbox.settings);
+  const aws = awsClients(sandbox.settings.AWS_ENDPOINT_URL);
+  const on = (stack) => ["--stack", stack, "--cwd", sandbox.project];
+  const deploy = (stack) =>
+    promisify(execFile)(process.execPath, [...TSX, join(REPO, "stacks/up.ts"), ...on(stack)], { env }).catch(
+      (error) => {
+        throw new SandboxError(`\n${error.stdout}${error.stderr}`);
+      },
+    );
+  await step("Deploying stack shared", () => deploy("shared"));
+  await step("Deploying stack dev", () => deploy("dev"));
+  await step("Adding Services that are in no stack, and the neighbours' load balancers", () =>
+    addClutter({ api: new KubeApi(sandbox.kubeconfig), aws }),
+  );
+  if (setupOnly) return console.log("\nYour turn: npm run destroy -- --stack dev\nAfterwards: npm run sandbox -- stop");
+
+  console.log("\n$ teardown destroy --stack dev --yes\n");
+  const destroy = [...TSX, join(REPO, "src/cli/main.ts"), "destroy", "--yes", ...on("dev")];
+  const code = await runAttached(process.execPath, destroy, { env });
+  const left = (await aws.elb.describeLoadBalancers({})).LoadBalancerDescriptions.map((each) => each.LoadBalancerName);
+  console.log(`\nLoad balancers left in the cloud: ${left.join(", ") || "none"}`);
+  return code || Number(!Object.keys(NEIGHBOURS).every((name) => left.includes(name)));
+}
+
+await main(async () => {
+  const { values } = parseArgs({ options: { "setup-only": { type: "boolean" }, keep: { type: "boolean" } } });
+  await (await import("./tools.js")).installTools();
+  const found = await findSandbox();
+  const sandbox = found ?? (await step("Starting the sandbox", startInBackground));
+  const stopsAfter = !found && !values.keep && !values["setup-only"];
+  // Ctrl-C ends the command under way, and the sandbox is then stopped as after any failure.
+  process.on("SIGINT", () => {});
+  try {
+    return await show(sandbox, values["setup-only"]);
+  } finally {
+    if (stopsAfter) await tell(sandbox, "stop");
+  }
+});
