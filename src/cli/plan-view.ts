@@ -53,9 +53,11 @@ export function planText(plan: Plan, paint: Paint): string {
     ...plan.blockers.map(({ message, remedy }) => `${paint("red", "Blocker:")} ${plain(`${message}. ${remedy}`)}`),
     ...plan.warnings.map((warning) => `${paint("yellow", "Warning:")} ${plain(warning)}`),
   ];
-  const summary = hasWork(plan)
-    ? `${total("delete")} to delete, ${total("release")} to release, ${total("keep")} to keep.`
-    : "Nothing to do.";
+  const idle = hasWork(plan) ? "Nothing to delete. Only providers and components leave the state." : "Nothing to do.";
+  const summary =
+    total("delete") + total("release") > 0
+      ? `${total("delete")} to delete, ${total("release")} to release, ${total("keep")} to keep.`
+      : idle;
   const blocks = [heading, ...sections, notes, [paint("bold", summary)]].filter((lines) => lines.length > 0);
   return blocks.map((lines) => lines.join("\n")).join("\n\n");
 }

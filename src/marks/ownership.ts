@@ -16,12 +16,13 @@ function mark<Options extends pulumi.ResourceOptions>(
   }
   const transformation: pulumi.ResourceTransformation = (args) => {
     const nearer = nearestMark.get(args.resource);
-    if (nearer === "owned" && keeps) {
-      throw new Error(`${args.name} is marked owned, but it or a component around it is marked ${ownership}.`);
+    const direct = args.opts.transformations?.includes(transformation);
+    if (nearer && (nearer === "owned" ? keeps : direct && !keeps)) {
+      throw new Error(`${args.name} is marked owned, but it or a component around it is marked to stay.`);
     }
     if (nearer) return undefined;
     nearestMark.set(args.resource, ownership);
-    const inherited = !keeps && !args.opts.transformations?.includes(transformation);
+    const inherited = !keeps && !direct;
     const marks = {
       [OWNERSHIP_KEY]: inherited ? "owned-inherited" : ownership,
       ...(reason && { [REASON_KEY]: reason }),

@@ -1,0 +1,45 @@
+// Asks the cloud what exists, by another path than the product's.
+import { filter } from "../sandbox/aws/clients.js";
+
+/** One line for each thing, rule and attachment, so that two listings compare as a whole. */
+export async function listCloud({ ec2, elb, elbv2, iam }) {
+  const { SecurityGroups } = await ec2.describeSecurityGroups({});
+  const { RouteTables } = await ec2.describeRouteTables({});
+  const { Reservations } = await ec2.describeInstances(filter("instance-state-name", "pending", "running", "stopped"));
+  const lines = [
+    ...(await ec2.describeVpcs({})).Vpcs.map((each) => each.VpcId),
+    ...(await ec2.describeSubnets({})).Subnets.map((each) => each.SubnetId),
+    ...(await ec2.describeInternetGateways({})).InternetGateways.map((each) => each.InternetGatewayId),
+    ...(await ec2.describeNetworkInterfaces({})).NetworkInterfaces.map((each) => each.NetworkInterfaceId),
+    ...(await ec2.describeAddresses({})).Addresses.map((each) => each.AllocationId),
+    ...(await ec2.describeVolumes({})).Volumes.filter((each) => each.Tags?.length).map((each) => each.VolumeId),
+    ...Reservations.flatMap(({ Instances }) => Instances).map((each) => each.InstanceId),
+    ...((await elb.describeLoadBalancers({})).LoadBalancerDescriptions?.map((each) => `elb ${each.LoadBalancerName}`) ??
+      []),
+    ...(await elbv2.describeLoadBalancers({})).LoadBalancers.map((each) => `elbv2 ${each.LoadBalancerName}`),
+    ...(await elbv2.describeTargetGroups({})).TargetGroups.map((each) => `targets ${each.TargetGroupName}`),
+    ...(await iam.listInstanceProfiles({})).InstanceProfiles.map(
+      (each) => `profile ${each.InstanceProfileName} ${each.Roles[0]?.RoleName}`,
+    ),
+    ...(await iam.listPolicies({ Scope: "Local" })).Policies.map((each) => `policy ${each.PolicyName}`),
+  ];
+  // moto leaves a deleted VPC's default group and main route table behind.
+  const onLiveVpc = ({ VpcId }) => lines.includes(VpcId);
+  lines.push(...RouteTables.filter(onLiveVpc).map((each) => each.RouteTableId));
+  for (const { GroupId, IpPermissions } of SecurityGroups.filter((each) => each.GroupName !== "default")) {
+    const sources = (rule) => [
+      ...rule.IpRanges.map((range) => range.CidrIp),
+      ...rule.UserIdGroupPairs.map((pair) => pair.GroupId),
+    ];
+    lines.push(GroupId, ...IpPermissions.flatMap(sources).map((source) => `${GroupId} admits ${source}`));
+  }
+  for (const { RoleName } of (await iam.listRoles({})).Roles) {
+    const attached = (await iam.listAttachedRolePolicies({ RoleName })).AttachedPolicies.map((each) => each.PolicyName);
+    const inline = (await iam.listRolePolicies({ RoleName })).PolicyNames;
+    lines.push(`role ${RoleName}`, ...[...attached, ...inline].map((policy) => `role ${RoleName} has ${policy}`));
+  }
+  return lines.sort();
+}
+
+/** The calls so far that could have changed something. */
+export const writesTo = (proxy) => proxy.calls.filter(({ action }) => !/:(Describe|Get|List)/.test(action)).length;

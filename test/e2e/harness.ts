@@ -1,0 +1,128 @@
+// A sandbox for one test file, and the built command line as a user would run it.
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after } from "node:test";
+import { stringify } from "yaml";
+import { REPO } from "../sandbox/environment.js";
+import { startSandbox } from "../sandbox/sandbox.js";
+
+export const TEARDOWN = join(REPO, "dist/cli/main.js");
+
+export function scratchFolder() {
+  const dir = mkdtempSync(join(tmpdir(), "teardown-test-"));
+  process.once("exit", () => rmSync(dir, { recursive: true, force: true }));
+  return dir;
+}
+
+/** A promise of the result, which also has the process and what it has printed so far. */
+export function run(command, args, options) {
+  const child = spawn(command, args, { stdio: ["ignore", "pipe", "pipe"], ...options });
+  const printed = { stdout: "", stderr: "" };
+  for (const name of ["stdout", "stderr"])
+    child[name].setEncoding("utf8").on("data", (text) => (printed[name] += text));
+  const result = once(child, "close").then(([code]) => ({ code, ...printed, output: printed.stdout + printed.stderr }));
+  return Object.assign(result, { child, printed });
+}
+
+export function succeeded(result) {
+  assert.equal(result.code, 0, result.output);
+  return result;
+}
+
+export function assertRefused(result, message) {
+  assert.equal(result.code, 2, result.output);
+  assert.match(result.stderr, message);
+  assert.doesNotMatch(result.stderr, /^\s+at /m, "no stack trace");
+  assert.equal(result.stderr.match(/^error: /gm)?.length, 1, result.stderr);
+}
+
+/** One stack of one project. */
+function stackAt(sandbox, cwd, name) {
+  const pulumi = (...args) => run("pulumi", [...args, "--stack", name, "--non-interactive"], { cwd, env: sandbox.env });
+  const teardown = (command, args = [], env = {}) =>
+    run(process.execPath, [TEARDOWN, command, "--stack", name, "--cwd", cwd, ...args], {
+      env: { ...sandbox.env, ...env },
+    });
+  const state = async () => JSON.parse(succeeded(await pulumi("stack", "export")).stdout).deployment.resources ?? [];
+  return {
+    name,
+    cwd,
+    pulumi,
+    teardown,
+    state,
+    up: async () => succeeded(await pulumi("up", "--yes", "--skip-preview")),
+    outputs: async () => JSON.parse(succeeded(await pulumi("stack", "output", "--json")).stdout),
+    /** The names of what the state holds in a cloud or a cluster. */
+    names: async () =>
+      (await state())
+        .filter((each) => each.custom && !each.type.startsWith("pulumi:"))
+        .map((each) => each.urn.split("::").pop())
+        .sort(),
+    plan: async (...args) => JSON.parse(succeeded(await teardown("plan", ["--json", ...args])).stdout),
+    async destroy(...args) {
+      const result = await teardown("destroy", ["--yes", "--json", ...args]);
+      const events = result.stdout
+        .split("\n")
+        .filter(Boolean)
+        .map((line) => JSON.parse(line));
+      return { ...result, events, plan: events[0]?.plan, report: events.at(-1)?.report };
+    },
+  };
+}
+
+export async function useSandbox() {
+  const sandbox = await startSandbox(scratchFolder());
+  after(() => sandbox.stop());
+  return {
+    ...sandbox,
+    stack: (name) => stackAt(sandbox, sandbox.project, name),
+    dev: stackAt(sandbox, sandbox.project, "dev"),
+    shared: stackAt(sandbox, sandbox.project, "shared"),
+
+    /** Someone else's project, with a program from `programs/`. `settings` reach it as one config object. */
+    async project(program, settings = {}, config = {}) {
+      const cwd = mkdtempSync(join(sandbox.dir, "project-"));
+      const name = `other-${cwd.slice(-6)}`;
+      mkdirSync(join(cwd, "code"));
+      writeFileSync(join(cwd, "package.json"), JSON.stringify({ type: "module" }));
+      symlinkSync(join(REPO, "node_modules"), join(cwd, "node_modules"));
+      const runtime = { name: "nodejs", options: { typescript: false, nodeargs: "--import tsx" } };
+      writeFileSync(join(cwd, "Pulumi.yaml"), stringify({ name, runtime, main: "code/index.js" }));
+      const stack = stackAt(sandbox, cwd, "test");
+      const file = join(REPO, "test/e2e/programs", `${program}.ts`);
+      const load = (given) =>
+        writeFileSync(
+          join(cwd, "code/index.js"),
+          `import program from ${JSON.stringify(file)};\nexport default () => program(${JSON.stringify({ image: sandbox.image, ...given })});\n`,
+        );
+      writeFileSync(
+        join(cwd, "Pulumi.test.yaml"),
+        stringify({ config: { "aws:region": sandbox.env.AWS_REGION, ...config } }),
+      );
+      succeeded(await stack.pulumi("stack", "init", "--no-select"));
+      load(settings);
+      return {
+        ...stack,
+        /** Afterwards the program is broken, as a teardown must never run it. */
+        async up(changes = {}) {
+          load({ ...settings, ...changes });
+          await stack.up();
+          writeFileSync(join(cwd, "code/index.js"), 'throw new Error("the program was run");\n');
+          return this;
+        },
+      };
+    },
+  };
+}
+
+/** `type name` to `action code`, without bookkeeping. */
+export const verdictsIn = (plan) =>
+  Object.fromEntries(
+    plan.resources
+      .filter(({ bookkeeping }) => !bookkeeping)
+      .map(({ type, name, action, reason }) => [`${type.split(":").pop()} ${name}`, `${action} ${reason.code}`]),
+  );

@@ -1,0 +1,205 @@
+// The executor's scheduling and waiting, on stand-in ports and a clock that jumps. test/e2e has the real parts.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { setImmediate as tick } from "node:timers/promises";
+import { execute } from "../../src/execute/index.js";
+import { Failure } from "../../src/model/errors.js";
+import { CLUSTER, decideOn, found, machine, resourcesOf, service } from "./states.js";
+
+const MINUTE = 60_000;
+
+function jumpingClock() {
+  let now = 0;
+  const sleepers = new Set();
+  return {
+    now: () => now,
+    sleep: (ms, signal) =>
+      new Promise((resolve) => {
+        const wake = () => {
+          sleepers.delete(sleeper);
+          signal.removeEventListener("abort", wake);
+          resolve();
+        };
+        const sleeper = { at: now + Math.max(0, ms), wake };
+        sleepers.add(sleeper);
+        signal.addEventListener("abort", wake);
+      }),
+    /** Whenever all else has come to rest, jumps to the next sleeper's time. */
+    async drive(work) {
+      let done = false;
+      const result = work.finally(() => (done = true));
+      for (await tick(); !done; await tick()) {
+        const [next] = [...sleepers].sort((a, b) => a.at - b.at);
+        assert.ok(next, "the run hangs");
+        now = next.at;
+        next.wake();
+      }
+      return result;
+    },
+  };
+}
+
+async function play(
+  specs,
+  { live, failures = () => undefined, cloud = {}, api = {}, signal = new AbortController().signal } = {},
+) {
+  const clock = jumpingClock();
+  const [runs, forgotten, events] = [[], [], []];
+  const engine = {
+    capacity: 100_000,
+    async destroy({ targets }) {
+      runs.push({ at: clock.now(), names: targets.map(({ name }) => name).sort() });
+      const remaining = new Map();
+      for (const { id, name, dependencies, provider } of targets) {
+        const failure = remaining.has(id) ? undefined : failures(name, clock.now());
+        if (failure) remaining.set(id, failure);
+        if (remaining.has(id)) for (const need of [...dependencies, provider]) remaining.set(need, undefined);
+      }
+      return remaining;
+    },
+    forget: async (resources) => void forgotten.push(...resources.map(({ name }) => name)),
+  };
+  const decision = decideOn(resourcesOf(specs), { live });
+  const none = async () => new Map();
+  const outside = {
+    engine,
+    clock,
+    cloud: { survey: async () => ({ machines: [], found: [] }), exists: none, holders: none, ...cloud },
+    apis: new Map(decision.ending.map(({ id }) => [id, { deleteService: async () => {}, ...api }])),
+  };
+  const limits = { emit: (event) => events.push(event), preflight: async () => {}, timeoutMs: 20 * MINUTE, signal };
+  const report = await clock.drive(execute(decision, outside, limits));
+  return { report, runs, forgotten, events, firstRunOf: (name) => runs.find(({ names }) => names.includes(name)) };
+}
+
+const running = { api: { services: [service("extra")] }, inventory: { machines: [machine("i-1")], found: [] } };
+const chain = { vpc: ["vpc"], subnet: ["subnet", { on: ["vpc"] }], other: ["bucket"] };
+
+test("all that the engine can order itself goes in one run", async () => {
+  const { runs, report } = await play(chain);
+  assert.deepEqual(
+    runs.map(({ names }) => names),
+    [["aws", "other", "subnet", "vpc"]],
+  );
+  assert.equal(report.outcome, "complete");
+});
+
+test("an edge that the engine does not know splits the run", async () => {
+  const { runs } = await play({
+    vpc: ["vpc", { id: "vpc-0123456789abcdef0" }],
+    user: ["unknown", { inputs: { id: "vpc-0123456789abcdef0" } }],
+  });
+  assert.deepEqual(
+    runs.map(({ names }) => names),
+    [["user"], ["aws", "vpc"]],
+  );
+});
+
+test("entries with one URN go in one run", async () => {
+  const user = ["unknown", { inputs: { id: "vpc-0123456789abcdef0" } }];
+  const { runs } = await play({
+    a: ["vpc", { id: "vpc-0123456789abcdef0" }],
+    "a#old": ["vpc", { delete: true }],
+    user,
+  });
+  assert.deepEqual(
+    runs.map(({ names }) => names),
+    [["user"], ["a", "a", "aws"]],
+  );
+});
+
+test("in use is retried until it is free", async () => {
+  const { report, runs } = await play(chain, {
+    failures: (name, now) => name === "subnet" && now < MINUTE && new Failure("in-use", "busy"),
+  });
+  assert.equal(report.outcome, "complete");
+  assert.ok(runs.at(-1).at >= MINUTE && runs.at(-1).at <= MINUTE + 15_000);
+  assert.equal(runs.filter(({ names }) => names.includes("other")).length, 1);
+});
+
+test("in use is given up at the timeout, and named with what it holds back", async () => {
+  const { report, runs } = await play(chain, {
+    failures: (name) => name === "subnet" && new Failure("in-use", "busy"),
+  });
+  assert.equal(runs.at(-1).at, 20 * MINUTE);
+  assert.deepEqual(
+    report.remaining.map(({ name, why }) => [name, why]),
+    [
+      ["vpc", "it waits for Subnet subnet"],
+      ["subnet", "busy (tried for 20m)"],
+    ],
+  );
+  assert.deepEqual([report.outcome, report.deleted.map(({ name }) => name)], ["incomplete", ["other"]]);
+});
+
+test("a holder keeps the engine away, unless the same run deletes it first", async () => {
+  const specs = { subnet: ["subnet"], node: ["instance", { id: "i-1", on: ["subnet"] }] };
+  const heldBy = (cloudId) => async (objects) =>
+    new Map(
+      objects
+        .filter(({ name }) => name === "subnet")
+        .map(({ id }) => [id, [{ cloudId, description: cloudId, remedy: "Move it." }]]),
+    );
+  assert.equal((await play(specs, { cloud: { holders: heldBy("i-1") } })).runs.length, 1);
+  const { runs, report } = await play(specs, { cloud: { holders: heldBy("i-theirs") } });
+  assert.deepEqual(
+    runs.map(({ names }) => names),
+    [["node"]],
+  );
+  assert.deepEqual(
+    report.remaining.map(({ why, remedy }) => [why, remedy]),
+    [["in use by i-theirs (tried for 20m)", "Move it."]],
+  );
+});
+
+for (const [what, loadBalancerServices] of [
+  ["no controller acts", async () => [service("extra")]],
+  ["the API dies", () => Promise.reject(new Failure("transient", "no answer"))],
+]) {
+  test(`when ${what}, the run goes on after 2 minutes and releases the objects last`, async () => {
+    const { report, forgotten, firstRunOf } = await play(CLUSTER, { live: running, api: { loadBalancerServices } });
+    assert.ok(firstRunOf("node").at >= 2 * MINUTE && firstRunOf("node").at < 2.1 * MINUTE);
+    assert.equal(firstRunOf("front"), undefined);
+    assert.deepEqual(forgotten.sort(), ["dev", "front", "k8s", "shop"]);
+    assert.equal(report.outcome, "complete");
+  });
+}
+
+test("a sweep whose listing fails holds the network back", async () => {
+  const survey = () => Promise.reject(new Failure("forbidden", "AccessDenied"));
+  const { report, firstRunOf } = await play(CLUSTER, {
+    live: running,
+    api: { loadBalancerServices: async () => [] },
+    cloud: { survey },
+  });
+  assert.equal(firstRunOf("subnet"), undefined);
+  assert.deepEqual(
+    report.remaining.filter(({ heldBy }) => !heldBy).map(({ why }) => why),
+    ["AccessDenied"],
+  );
+});
+
+test("a leftover whose evidence has changed is not deleted", async () => {
+  const live = { api: {}, inventory: { ...running.inventory, found: [found("lb")] } };
+  const survey = async () => ({ machines: [], found: [found("lb", { objection: "it has deletion protection" })] });
+  const { report } = await play(CLUSTER, { live, cloud: { survey, remove: () => assert.fail("deleted") } });
+  assert.match(report.warnings.join(), /lb stays after all: it has deletion protection/);
+  assert.deepEqual([report.outcome, report.kept.map(({ name }) => name)], ["complete", ["lb"]]);
+});
+
+test("a delete that cannot be verified is not called gone", async () => {
+  const exists = async (objects) => new Map(objects.map(({ id }) => [id, new Failure("forbidden", "AccessDenied")]));
+  const { report } = await play({ vpc: ["vpc"] }, { cloud: { exists } });
+  assert.deepEqual([report.outcome, report.remaining[0].why], ["incomplete", "it may still exist: AccessDenied"]);
+});
+
+test("after an interruption nothing new starts", async () => {
+  const controller = new AbortController();
+  const loadBalancerServices = async () => (controller.abort(), [service("extra")]);
+  const { report, runs, forgotten } = await play(CLUSTER, {
+    live: running,
+    api: { loadBalancerServices },
+    signal: controller.signal,
+  });
+  assert.deepEqual([report.outcome, runs, forgotten], ["interrupted", [], []]);
+});

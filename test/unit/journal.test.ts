@@ -1,0 +1,51 @@
+import assert from "node:assert/strict";
+import { mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { Journal } from "../../src/adapters/journal.js";
+import { StackFiles } from "../../src/adapters/stack-files.js";
+import { decideOn, found, resourcesOf, verdictsOf } from "./states.js";
+
+process.env.XDG_STATE_HOME = mkdtempSync(join(tmpdir(), "teardown-test-"));
+after(() => rmSync(process.env.XDG_STATE_HOME, { recursive: true }));
+
+const filesOf = (backend) => new StackFiles({ backend, project: "demo", stack: "dev" });
+const [whole, half] = [resourcesOf({ eks: ["eks"], vpc: ["vpc"] }), resourcesOf({ vpc: ["vpc"] })];
+const memory = {
+  name: "dev",
+  managed: true,
+  places: [{ provider: whole[0].id }],
+  networks: ["vpc-1"],
+  machines: [],
+  loadBalancers: [],
+};
+
+test("a journal is private, outlasts deletes, and is void after an up or on another backend", async () => {
+  await new Journal(filesOf("one"), whole).write([memory]);
+  assert.equal(statSync(join(filesOf("one").dir, "journal.json")).mode & 0o077, 0);
+  assert.deepEqual(await new Journal(filesOf("one"), half).read(), [memory]);
+  assert.deepEqual(await new Journal(filesOf("one"), resourcesOf({ vpc: ["vpc", { id: "new" }] })).read(), []);
+  assert.deepEqual(await new Journal(filesOf("two"), half).read(), []);
+});
+
+test("a remembered cluster is still swept after it has left the state", () => {
+  const { plan } = decideOn(half, {
+    remembered: [memory],
+    live: { inventory: { machines: [], found: [found("lb")] } },
+  });
+  assert.equal(verdictsOf(plan).lb, "delete leftover");
+});
+
+test("a damaged or newer journal is refused by name", async () => {
+  const journal = new Journal(filesOf("three"), half);
+  await journal.write([]);
+  for (const [text, message] of [
+    ["{", /journal\.json.*delete it/],
+    ['{"formatVersion":1}', /damaged/],
+    ['{"formatVersion":2}', /newer/],
+  ]) {
+    writeFileSync(join(filesOf("three").dir, "journal.json"), text);
+    await assert.rejects(journal.read(), { name: "Refusal", message });
+  }
+});

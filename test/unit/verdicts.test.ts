@@ -1,0 +1,202 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { planOf, secret, verdictsOf } from "./states.js";
+
+const OWNED = "delete owned";
+const tagged = (tags, more = {}) => ({ outputs: { tags }, ...more });
+const ownership = (value, more = {}) => tagged({ "teardown.v1.ownership": value }, more);
+
+const CASES = {
+  "a plain stack is wholly owned": [
+    { a: ["vpc"], b: ["unknown", { on: ["a"] }] },
+    { a: OWNED, b: OWNED },
+  ],
+  "what a protected resource needs stays, and what needs it goes": [
+    {
+      a: ["unknown"],
+      b: ["unknown", { on: ["a"] }],
+      c: ["unknown", { on: ["b"], protect: true }],
+      d: ["unknown", { on: ["c"] }],
+    },
+    { a: "keep needed-by", b: "keep needed-by", c: "keep protected", d: OWNED },
+  ],
+  "a protected component covers its children": [
+    { c: ["component", { protect: true }], inner: ["component", { parent: "c" }], a: ["vpc", { parent: "inner" }] },
+    { a: "keep protected" },
+  ],
+  "a kept child does not keep its siblings": [
+    { c: ["component"], a: ["vpc", { parent: "c", protect: true }], b: ["vpc", { parent: "c" }] },
+    { a: "keep protected", b: OWNED },
+  ],
+  "a dependency on a component is one on its contents": [
+    { c: ["component"], a: ["vpc", { parent: "c" }], b: ["unknown", { on: ["c"], protect: true }] },
+    { a: "keep needed-by", b: "keep protected" },
+  ],
+  "a mark keeps without the flag, in a secret too, and so does a mark from the future": [
+    {
+      a: ["vpc", ownership("protected")],
+      b: ["role", { outputs: { tagsAll: secret({ "teardown.v1.ownership": "external" }) } }],
+      c: ["vpc", ownership("leased")],
+      d: ["vpc", tagged({ "teardown.v2.owner": "us" })],
+    },
+    { a: "keep protected", b: "keep shared", c: "keep shared", d: "keep shared" },
+  ],
+  "the cluster's shared tag keeps, but not a network that the stack made": [
+    {
+      a: ["role", tagged({ "kubernetes.io/cluster/x": "shared" })],
+      b: ["subnet", tagged({ "kubernetes.io/cluster/x": "shared" })],
+    },
+    { a: "keep shared", b: OWNED },
+  ],
+  "something read is released and holds nothing, whatever its owner's marks": [
+    { a: ["vpc"], b: ["group", ownership("protected", { external: true, on: ["a"] })] },
+    { a: OWNED, b: "release external" },
+  ],
+  "something read stays in the state while a kept resource needs it": [
+    { a: ["vpc", { external: true }], b: ["subnet", { on: ["a"], protect: true }] },
+    { a: "keep external", b: "keep protected" },
+  ],
+  "what a kept resource reads is not deleted through another entry": [
+    {
+      made: ["vpc", { id: "same" }],
+      read: ["vpc", { id: "same", external: true }],
+      b: ["subnet", { on: ["read"], protect: true }],
+    },
+    { made: "keep needed-by", read: "keep external", b: "keep protected" },
+  ],
+  "a retained resource stays in the state only while it holds something": [
+    { a: ["vpc"], b: ["subnet", { on: ["a"], retainOnDelete: true }], c: ["bucket", { retainOnDelete: true }] },
+    { a: "keep needed-by", b: "keep retained", c: "release retained" },
+  ],
+  "an import or a disk goes only by a mark on that very resource": [
+    {
+      a: ["vpc", { importID: "a" }],
+      b: ["vpc", ownership("owned", { importID: "b" })],
+      c: ["vpc", ownership("owned-inherited", { importID: "c" })],
+      d: ["volume", ownership("owned-inherited")],
+      e: ["volume", ownership("owned")],
+    },
+    { a: "keep imported", b: OWNED, c: "keep imported", d: "keep data", e: OWNED },
+  ],
+  "a kept role keeps its policies, by reference or by name": [
+    {
+      role: ["role", { protect: true, id: "nodes" }],
+      policy: ["policy"],
+      a: ["attachment", { refs: { role: "role", policyArn: "policy" } }],
+      b: ["attachment", { inputs: { role: "nodes" } }],
+      c: ["attachment", { inputs: { role: "nodes-2" } }],
+    },
+    { role: "keep protected", policy: "keep needed-by", a: "keep part-of", b: "keep part-of", c: OWNED },
+  ],
+  "a retained role keeps its policies": [
+    { role: ["role", { retainOnDelete: true }], a: ["attachment", { refs: { role: "role" } }] },
+    { role: "keep retained", a: "keep part-of" },
+  ],
+  "a piece goes if it only serves what goes, or was added to something external": [
+    {
+      kept: ["group", { protect: true }],
+      read: ["group", { external: true }],
+      nodes: ["group"],
+      open: ["rule", { refs: { securityGroupId: "kept" } }],
+      forNodes: ["rule", { refs: { securityGroupId: "kept", sourceSecurityGroupId: "nodes" } }],
+      added: ["rule", { refs: { securityGroupId: "read" } }],
+    },
+    {
+      kept: "keep protected",
+      read: "release external",
+      nodes: OWNED,
+      open: "keep part-of",
+      forNodes: OWNED,
+      added: OWNED,
+    },
+  ],
+  "a kept subnet keeps its way out": [
+    {
+      subnet: ["subnet", { protect: true }],
+      nat: ["nat"],
+      table: ["table"],
+      route: ["route", { refs: { routeTableId: "table", natGatewayId: "nat" } }],
+      link: ["association", { refs: { subnetId: "subnet", routeTableId: "table" } }],
+    },
+    {
+      subnet: "keep protected",
+      nat: "keep needed-by",
+      table: "keep needed-by",
+      route: "keep part-of",
+      link: "keep part-of",
+    },
+  ],
+  "a pasted id or ARN is a need, and a plain word or a tag is not": [
+    {
+      vpc: ["vpc", { id: "vpc-0123456789abcdef0" }],
+      bucket: ["bucket", { outputs: { arn: "arn:aws:s3:::logs" } }],
+      word: ["role", { id: "dev" }],
+      mentioned: ["vpc", { id: "vpc-0fedcba987654321f" }],
+      user: [
+        "unknown",
+        {
+          protect: true,
+          inputs: {
+            policy: '{"a":"vpc-0123456789abcdef0","b":"arn:aws:s3:::logs/*"}',
+            stage: "dev",
+            tags: { near: "vpc-0fedcba987654321f" },
+          },
+        },
+      ],
+    },
+    { vpc: "keep needed-by", bucket: "keep needed-by", word: OWNED, mentioned: OWNED, user: "keep protected" },
+  ],
+  "a container of something kept stays, in that cluster only": [
+    {
+      one: ["kubernetes"],
+      two: ["kubernetes"],
+      here: ["namespace", { provider: "one", id: "shop" }],
+      there: ["namespace", { provider: "two", id: "shop" }],
+      whole: ["unknown"],
+      map: ["configMap", { provider: "one", id: "shop/map", protect: true, deletedWith: "whole" }],
+    },
+    { here: "keep contains", there: OWNED, whole: "keep contains", map: "keep protected" },
+  ],
+};
+
+for (const [name, [specs, expected]] of Object.entries(CASES)) {
+  test(name, () => assert.deepEqual(verdictsOf(planOf(specs)), expected));
+}
+
+test("an old copy stays with the kept resource whose URN it shares", () => {
+  const plan = planOf({ a: ["vpc", { protect: true }], "a#old": ["vpc", { delete: true }] });
+  const copies = plan.resources.filter(({ name }) => name === "a");
+  assert.deepEqual(
+    copies.map(({ action, reason }) => `${action} ${reason.code}`),
+    ["keep protected", "keep needed-by"],
+  );
+  assert.notEqual(copies[0].id, copies[1].id);
+});
+
+test("a reason names what it follows from", () => {
+  const { resources } = planOf({ a: ["vpc"], b: ["subnet", { on: ["a"], protect: true }] });
+  const [, vpc, subnet] = resources;
+  assert.deepEqual(vpc.reason, { code: "needed-by", message: "needed by Subnet b", by: subnet.id });
+});
+
+test("deleting data comes with a warning", () => {
+  assert.deepEqual(planOf({ logs: ["bucket"], disk: ["volume"] }, { deleteVolumes: true }).warnings, [
+    "Bucket logs goes, and its data with it.",
+    "Volume disk goes, and its data with it.",
+  ]);
+});
+
+test("recorded dependencies that run in a circle are refused", () => {
+  assert.throws(() => planOf({ a: ["vpc", { on: ["b"] }], b: ["vpc", { on: ["a"] }] }), {
+    name: "Refusal",
+    message: /circle through Vpc a, Vpc b/,
+  });
+});
+
+test("a chain far deeper than the call stack is planned", () => {
+  const links = Array.from({ length: 15_000 }, (_, i) => [
+    `r${i}`,
+    ["unknown", { on: i ? [`r${i - 1}`] : [], protect: i === 9_999 }],
+  ]);
+  assert.equal(planOf(Object.fromEntries(links)).resources.filter(({ action }) => action === "keep").length, 10_000);
+});
