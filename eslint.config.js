@@ -8,7 +8,7 @@ function layer(files, allowed, { index = false } = {}) {
   const forbidden = [...FOLDERS.filter((folder) => !allowed.includes(folder)), "test", "stacks", "policies"];
   const patterns = [
     {
-      regex: `^(\\.\\.?/)+((${forbidden.join("|")})/${allowed.includes("teardown") ? "" : "|teardown\\.js$"})`,
+      regex: `^(\\.\\.?/)+((${forbidden.join("|")})/${allowed.includes("teardown") ? "" : "|(teardown|protection|prepare)\\.js$"})`,
       message: "Imports run one way.",
     },
   ];
@@ -48,6 +48,9 @@ export default ts.config(
   },
   layer(["src/cli/**"], ["cli", "model"], { index: true }),
   layer(["src/index.ts"], ["teardown", "model"]),
-  layer(["src/teardown.ts"], ["teardown", "plan", "execute", "adapters", "model"]),
+  layer(
+    ["src/teardown.ts", "src/protection.ts", "src/prepare.ts"],
+    ["teardown", "plan", "execute", "adapters", "model"],
+  ),
   ...["plan", "execute", "adapters", "marks", "model"].map((name) => layer([`src/${name}/**`], [name, "model"])),
 );

@@ -1,12 +1,15 @@
 // The library's public face. The helpers for Pulumi programs are in "cluster-teardown/marks".
-export { destroy, plan } from "./teardown.js";
+export { protect, unprotect } from "./protection.js";
+export { destroy, explain, plan, readPlan } from "./teardown.js";
 export { Refusal } from "./model/errors.js";
-export type { SweepMode } from "./model/choices.js";
+export type { Choices, Lifecycle, Phase, SweepMode } from "./model/choices.js";
 export type { TeardownEvent } from "./model/events.js";
-export type { DestroyOptions, PlanOptions } from "./model/options.js";
+export type { DestroyOptions, MarkOptions, PlanOptions } from "./model/options.js";
 export type {
   Action,
   Blocker,
+  Consequence,
+  Explanation,
   Plan,
   PlannedCluster,
   PlannedResource,

@@ -1,43 +1,47 @@
 // observe -> plan -> confirm -> execute -> verify
-import { resolve } from "node:path";
-import { Journal } from "./adapters/journal.js";
-import { observe } from "./adapters/observe.js";
 import { PulumiEngine } from "./adapters/pulumi/engine.js";
-import { PulumiStack } from "./adapters/pulumi/stack.js";
 import { SYSTEM_CLOCK, execute } from "./execute/index.js";
+import { choicesIn } from "./model/choices.js";
 import { Refusal } from "./model/errors.js";
-import { DEFAULT_TIMEOUT_MS, type DestroyOptions, type PlanOptions, checkOptions } from "./model/options.js";
+import { DEFAULT_TIMEOUT_MS, type DestroyOptions, type PlanOptions } from "./model/options.js";
 import { type Plan, hasWork } from "./model/plan.js";
 import type { Report } from "./model/report.js";
-import { decide, findClusters } from "./plan/index.js";
+import { listOf } from "./model/words.js";
+import { boundBy } from "./plan/index.js";
+import { prepareFromFiles, prepareLive } from "./prepare.js";
 
-async function prepare(options: PlanOptions) {
-  checkOptions(options);
-  const workDir = resolve(options.cwd ?? ".");
-  const stack = await PulumiStack.open(options.stack, workDir);
-  const { resources, warnings } = stack;
-  const journal = new Journal(stack.files, resources);
-  const clusters = findClusters(resources, options, await journal.read());
-  const { live, ...access } = await observe(resources, clusters, { workDir, kubeconfig: options.kubeconfig });
-  const decision = decide({ stacks: [stack.name], resources, clusters, warnings, live }, options);
-  return { stack, journal, access, decision };
-}
+export { readPlan } from "./adapters/plan-file.js";
+export { explain } from "./plan/index.js";
 
 /** Says what a destroy would delete and keep, and why. It changes nothing, and rejects with a Refusal. */
 export async function plan(options: PlanOptions): Promise<Plan> {
-  return (await prepare(options)).decision.plan;
+  return (options.state?.length ? await prepareFromFiles(options) : (await prepareLive(options)).decision).plan;
+}
+
+function withApproved({ approved, ...options }: DestroyOptions): DestroyOptions {
+  if (!approved) return options;
+  const shortName = (stack: string) => stack.split("/").at(-1);
+  const stack = options.stack ?? approved.stacks[0] ?? "";
+  if (approved.stacks.map(shortName).join() !== shortName(stack)) {
+    throw new Refusal(`The approved plan is for stack ${listOf(approved.stacks)}, not for ${stack} alone.`);
+  }
+  return { ...options, ...choicesIn(approved.choices), ...choicesIn(options), stack };
 }
 
 /** A Refusal means that nothing changed. Once anything may have, the result is a report. */
 export async function destroy(options: DestroyOptions): Promise<Report> {
-  const { confirm, onEvent: emit = () => {}, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
-  const { stack, journal, access, decision } = await prepare(options);
-  const engine = new PulumiEngine(stack);
+  const { confirm, approved, onEvent: emit = () => {}, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
+  const { stack, journal, access, ...prepared } = await prepareLive(withApproved(options));
+  const decision = approved ? boundBy(approved, prepared.decision) : prepared.decision;
+  if (decision.objections.length > 0)
+    throw new Refusal(`ExistsAndValidates refuses the run: ${listOf(decision.objections)}.`);
   emit({ type: "plan", plan: decision.plan });
-  if (hasWork(decision.plan) && (await confirm(decision.plan)) !== true) {
-    throw new Refusal("The plan was not confirmed. Nothing has changed.");
-  }
 
+  const answer = hasWork(decision.plan) ? await confirm(decision.plan) : true;
+  if (answer === "replan") return destroy(options);
+  if (answer !== true) throw new Refusal("The plan was not confirmed. Nothing was deleted.");
+
+  const engine = new PulumiEngine(stack);
   async function preflight() {
     if (!hasWork(decision.plan)) return;
     await engine.preflight(decision);

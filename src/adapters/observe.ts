@@ -41,7 +41,7 @@ async function viewKubernetes(
   access: Access,
 ): Promise<KubernetesView> {
   if (access.kubeconfig === undefined && !resources.some(({ type }) => type === KUBERNETES_PROVIDER)) {
-    return { apis: new Map(), clusters: new Map(), providers: new Map(), mismatched: [] };
+    return { apis: new Map(), clusters: new Map(), providers: new Map(), mismatched: [], unproven: [] };
   }
   return (await import("./kubernetes/index.js")).observeKubernetes(resources, clusters, access);
 }

@@ -1,15 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { PlanOptions } from "../index.js";
-import { SWEEP_MODES } from "../model/choices.js";
-
-export interface PlanFlags extends PlanOptions {
-  readonly json?: boolean;
-}
-
-export interface DestroyFlags extends PlanFlags {
-  readonly yes?: boolean;
-  readonly timeout?: number;
-}
+import { PHASES, SWEEP_MODES } from "../model/choices.js";
 
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 
@@ -20,21 +10,46 @@ export function parseDuration(text: string): number {
   throw new InvalidArgumentError("Give a duration above zero with its unit, such as 90s, 20m or 1h30m.");
 }
 
-/** Silently taking the last of two stacks would destroy a different set than the caller meant. */
+export function parseOverrides(text: string, previous: Record<string, string> = {}): Record<string, string> {
+  const overrides = new Map(Object.entries(previous));
+  for (const item of text.split(",")) {
+    const [type, lifecycle, ...rest] = item.split("=").map((part) => part.trim());
+    if (!type || !lifecycle || rest.length > 0)
+      throw new InvalidArgumentError("Give TYPE=LIFECYCLE, such as IAMRole=Ignore.");
+    if ((overrides.get(type) ?? lifecycle) !== lifecycle) throw new InvalidArgumentError(`${type} has two lifecycles.`);
+    overrides.set(type, lifecycle);
+  }
+  return Object.fromEntries(overrides);
+}
+
+/** Silently taking the last of two values would act on a different set than the caller meant. */
 function once(value: string, previous: string | undefined): string {
   if (previous === undefined) return value;
   throw new InvalidArgumentError("Give this flag only once.");
 }
 
-export function addPlanFlags(command: Command): Command {
+export const repeated = (value: string, previous: string[] = []): string[] => [...previous, value];
+
+export function addStackFlags(command: Command): Command {
   return command
     .option("-s, --stack <name>", "the stack, by its short or fully qualified name", once)
-    .option("--cwd <dir>", "the Pulumi project's folder (default: here)")
+    .option("--cwd <dir>", "the Pulumi project's folder (default: here)");
+}
+
+export function addPlanFlags(command: Command): Command {
+  addStackFlags(command)
+    .option("--only <selector>", "take only this name, type or URN, with * for any text; repeatable", repeated)
+    .option("--phase <name>", `take only this part: ${PHASES.join(", ")}`, once)
+    .option("--lifecycle-overrides <type=lifecycle,...>", "as in kops, and with Pulumi type tokens", parseOverrides)
     .option("--cluster-name <name>", "say that the stack is this cluster, by its controllers' name for it", once)
     .option("--kubeconfig <file>", "access to the cluster, if the state has none")
     .addOption(
-      new Option("--sweep <mode>", "which load balancers outside the state go").choices(SWEEP_MODES).default("owned"),
+      new Option("--sweep <mode>", "which load balancers outside the state go (default: owned)").choices(SWEEP_MODES),
     )
     .option("--no-drain", "do not delete LoadBalancer Services first")
-    .option("--delete-volumes", "also delete the disks and snapshots in the state");
+    .option("--delete-volumes", "also delete the disks and snapshots in the state")
+    .option("--release", "at the end, drop what is kept from the state, and leave it in the cloud")
+    .option("--remove", "remove the stack once it is empty");
+  // A default would count as a choice, and override a saved plan's.
+  return command.setOptionValueWithSource("drain", undefined, "default");
 }

@@ -1,6 +1,6 @@
 import type { Action, Plan, PlannedResource } from "../index.js";
 import { compareText, groupBy } from "../model/collections.js";
-import { hasWork } from "../model/plan.js";
+import { hasWork, removesStack } from "../model/plan.js";
 import { shortType } from "../model/words.js";
 import { alignColumns } from "./table.js";
 import { type Paint, type Style, plain } from "./terminal.js";
@@ -19,7 +19,7 @@ const byTypeAndName = (a: PlannedResource, b: PlannedResource) =>
 
 /** A reason that several resources share stands once, as their heading. */
 function groupLines(resources: readonly PlannedResource[], sign: string, paint: Paint): string[] {
-  const groups = [...groupBy(resources.toSorted(byTypeAndName), ({ reason }) => `${reason.code}: ${reason.message}`)];
+  const groups = [...groupBy(resources, ({ reason }) => `${reason.code}: ${reason.message}`)];
   const sorted = groups.toSorted(([a], [b]) => compareText(a, b));
   const rows = alignColumns(
     sorted
@@ -35,29 +35,39 @@ function groupLines(resources: readonly PlannedResource[], sign: string, paint: 
   ]);
 }
 
-export function planText(plan: Plan, paint: Paint): string {
+/** The actions that the plan has, each with its resources. Bookkeeping is left out. */
+export function sectionsOf(plan: Plan) {
   const shown = groupBy(
-    plan.resources.filter(({ bookkeeping }) => !bookkeeping),
+    plan.resources.filter(({ bookkeeping }) => !bookkeeping).sort(byTypeAndName),
     ({ action }) => action,
   );
-  const total = (action: Action) => shown.get(action)?.length ?? 0;
-  const heading = [
-    paint("bold", `Stack ${plain(plan.stacks.join(", "))}`),
-    ...plan.clusters.map(({ name, ending, why }) => plain(`Cluster ${name} ${ending ? "ends" : "lives on"}: ${why}.`)),
-  ];
-  const sections = SECTIONS.filter(({ action }) => total(action) > 0).map(({ action, title, sign, style }) => [
-    paint("bold", `${title} (${total(action)})`),
-    ...groupLines(shown.get(action)!, paint(style, sign), paint),
+  return SECTIONS.flatMap((section) =>
+    shown.has(section.action) ? [{ ...section, resources: shown.get(section.action)! }] : [],
+  );
+}
+
+export const clusterLines = ({ clusters }: Plan): string[] =>
+  clusters.map(({ name, ending, why }) => `Cluster ${name} ${ending ? "ends" : "lives on"}: ${why}.`);
+
+export function summaryOf(plan: Plan): string {
+  const total = (action: Action) => plan.resources.filter((each) => each.action === action && !each.bookkeeping).length;
+  const removal = removesStack(plan) ? " The stack is then removed." : "";
+  if (total("delete") + total("release") > 0)
+    return `${total("delete")} to delete, ${total("release")} to release, ${total("keep")} to keep.${removal}`;
+  if (hasWork(plan)) return `Nothing to delete.${removal || " Only providers and components leave the state."}`;
+  return plan.blockers.length > 0 ? "Nothing more can go while the blockers stay." : "Nothing to do.";
+}
+
+export function planText(plan: Plan, paint: Paint): string {
+  const heading = [paint("bold", `Stack ${plain(plan.stacks.join(", "))}`), ...clusterLines(plan).map(plain)];
+  const sections = sectionsOf(plan).map(({ title, resources, sign, style }) => [
+    paint("bold", `${title} (${resources.length})`),
+    ...groupLines(resources, paint(style, sign), paint),
   ]);
   const notes = [
     ...plan.blockers.map(({ message, remedy }) => `${paint("red", "Blocker:")} ${plain(`${message}. ${remedy}`)}`),
     ...plan.warnings.map((warning) => `${paint("yellow", "Warning:")} ${plain(warning)}`),
   ];
-  const idle = hasWork(plan) ? "Nothing to delete. Only providers and components leave the state." : "Nothing to do.";
-  const summary =
-    total("delete") + total("release") > 0
-      ? `${total("delete")} to delete, ${total("release")} to release, ${total("keep")} to keep.`
-      : idle;
-  const blocks = [heading, ...sections, notes, [paint("bold", summary)]].filter((lines) => lines.length > 0);
+  const blocks = [heading, ...sections, notes, [paint("bold", summaryOf(plan))]].filter((lines) => lines.length > 0);
   return blocks.map((lines) => lines.join("\n")).join("\n\n");
 }

@@ -1,5 +1,7 @@
 import type { Report, Subject } from "../index.js";
+import { groupBy } from "../model/collections.js";
 import { STEP_TYPE } from "../model/events.js";
+import { reachable } from "../model/graph.js";
 import { count, duration, label, listOf } from "../model/words.js";
 import { type Paint, plain } from "./terminal.js";
 
@@ -7,17 +9,19 @@ export function nameOf(subject: Subject): string {
   return plain(subject.type === STEP_TYPE ? subject.name : label(subject));
 }
 
-const withId = (subject: Subject) =>
+export const withId = (subject: Subject): string =>
   subject.cloudId && subject.cloudId !== subject.name
     ? `${nameOf(subject)} (${plain(subject.cloudId)})`
     : nameOf(subject);
 
 function remainingLines({ remaining, outcome }: Report, paint: Paint): string[] {
   if (outcome === "interrupted") return [`${count(remaining.length, "resource")} had not gone yet.`];
+  const ids = new Set(remaining.map(({ id }) => id));
+  const behind = groupBy(remaining, ({ heldBy }) => heldBy);
   return remaining
-    .filter(({ heldBy }) => heldBy === undefined)
+    .filter(({ heldBy }) => !ids.has(heldBy ?? ""))
     .flatMap((cause) => {
-      const held = remaining.filter(({ heldBy }) => heldBy === cause.id).map(nameOf);
+      const held = [...reachable([cause], ({ id }) => behind.get(id) ?? [])].slice(1).map(nameOf);
       return [
         `${paint("red", "Remains:")} ${withId(cause)}: ${plain(cause.why)}`,
         ...(held.length > 0 ? [`  It holds back ${listOf(held, 8)}.`] : []),

@@ -2,6 +2,7 @@
 import type { Decision } from "../model/decision.js";
 import type { TeardownEvent } from "../model/events.js";
 import type { Report } from "../model/report.js";
+import { finish } from "./finish.js";
 import { Progress } from "./progress.js";
 import { reportOn } from "./report.js";
 import type { Outside, Run } from "./run.js";
@@ -26,5 +27,7 @@ export async function execute(
   const run: Run = { ...outside, ...limits, decision, progress: new Progress(decision.plan, clock, emit) };
   const [census] = await Promise.all([takeCensus(run), preflight()]);
   await schedule(run);
-  return reportOn(run, await verify(run, census), clock.now() - began);
+  const verification = await verify(run, census);
+  const removed = await finish(run);
+  return reportOn(run, verification, removed, clock.now() - began);
 }

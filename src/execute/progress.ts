@@ -8,7 +8,7 @@ export interface Item {
   readonly subject: Subject;
   /** Absent for a step. */
   readonly action?: Action;
-  readonly after: readonly string[];
+  after: readonly string[];
   /** Bookkeeping and barriers go without events. */
   readonly quiet: boolean;
   /** `stranded` lets what comes after it go on, as `done` does. */
@@ -46,8 +46,9 @@ export class Progress {
   }
 
   /** For a leftover that appeared after the plan. */
-  addIfNew(subject: Subject): void {
+  addIfNew(subject: Subject, sweep: string): void {
     if (this.items.has(subject.id)) return;
+    this.get(sweep).after = [...this.get(sweep).after, subject.id];
     this.items.set(subject.id, {
       subject: subjectOf(subject),
       action: "delete",
@@ -55,6 +56,11 @@ export class Progress {
       quiet: false,
       status: "pending",
     });
+  }
+
+  addStep(subject: Subject): string {
+    this.items.set(subject.id, { subject, after: [], quiet: false, status: "pending" });
+    return subject.id;
   }
 
   isPast(id: string): boolean {

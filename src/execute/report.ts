@@ -7,54 +7,88 @@ import type { Item } from "./progress.js";
 import type { Run } from "./run.js";
 import type { Verification } from "./verify.js";
 
-/** For each item that never had its turn, the failure that is to blame. */
-function blame({ progress }: Run): Map<string, Item> {
-  const blamed = new Map<string, Item>();
-  for (const id of postOrder(progress.items.keys(), (each) => progress.get(each).after)) {
-    const item = progress.get(id);
-    const inherited = item.after.map((other) => blamed.get(other)).find(Boolean);
+/** For each item that is not done, the failures that are to blame. */
+function blame({ progress }: Run): Map<Item, Item[]> {
+  const blamed = new Map<Item, Item[]>();
+  for (const item of postOrder(progress.items.values(), ({ after }) => after.map((id) => progress.get(id)))) {
+    const inherited = [...new Set(item.after.flatMap((id) => blamed.get(progress.get(id)) ?? []))];
     // A sweep fails because its leftovers do.
-    const cause =
-      item.status === "failed" ? ((item.subject.type === STEP_TYPE ? inherited : undefined) ?? item) : inherited;
-    if (cause && item.status !== "done") blamed.set(id, cause);
+    const ownFault = item.status === "failed" && !(item.subject.type === STEP_TYPE && inherited.length > 0);
+    if (item.status !== "done") blamed.set(item, ownFault ? [item] : inherited);
   }
   return blamed;
 }
 
-function remainingOf(run: Run): Remaining[] {
-  const blamed = blame(run);
-  const describe = (item: Item): Remaining => {
-    const { subject, failure, status } = item;
-    const cause = blamed.get(subject.id);
-    if (cause === item)
-      return { ...subject, why: failure!.message, ...(failure!.remedy && { remedy: failure!.remedy }) };
-    if (cause) return { ...subject, why: `it waits for ${label(cause.subject)}`, heldBy: cause.subject.id };
-    if (run.signal.aborted) return { ...subject, why: "the run was interrupted" };
-    return { ...subject, why: status === "stranded" ? "its cluster is not gone" : "its turn never came" };
-  };
-  const left = [...run.progress.items.values()].filter(({ status }) => status !== "done");
-  const worthNaming = left.filter((item) => blamed.get(item.subject.id) === item || (!item.quiet && item.action));
-  return (worthNaming.length > 0 ? worthNaming : left).map(describe);
+function describe(item: Item, cause: Item | undefined, { signal, decision }: Run): Remaining {
+  const { subject, failure, status } = item;
+  if (cause === item) return { ...subject, why: failure!.message, ...(failure!.remedy && { remedy: failure!.remedy }) };
+  if (cause) return { ...subject, why: `it waits for ${label(cause.subject)}`, heldBy: cause.subject.id };
+  if (signal.aborted) return { ...subject, why: "the run was interrupted" };
+  if (decision.releasedLast.has(subject.id)) return { ...subject, why: "it is released only once all else is gone" };
+  return { ...subject, why: status === "stranded" ? "its cluster is not gone" : "its turn never came" };
 }
 
-export function reportOn(run: Run, { gone, surviving, vanished }: Verification, elapsedMs: number): Report {
+function blockedIn({ decision: { plan } }: Run): Remaining[] {
+  const blocked = plan.resources.filter(({ reason, bookkeeping }) => reason.code === "blocked" && !bookkeeping);
+  return blocked.map(({ reason, ...resource }) => {
+    const blocker = plan.blockers.find(({ id }) => id === reason.by);
+    return {
+      ...subjectOf(resource),
+      why: reason.message,
+      ...(blocker ? { remedy: blocker.remedy } : { heldBy: reason.by }),
+    };
+  });
+}
+
+/** `excused` stays by a forbidden delete that WarnIfInsufficientAccess covers. */
+function sortUnfinished(run: Run): { remaining: Remaining[]; excused: Item[] } {
+  const blamed = blame(run);
+  const covered = ({ subject }: Item) => run.decision.mayBeForbidden(subject.type);
+  const isExcused = (item: Item, causes: Item[]) =>
+    causes.length > 0 &&
+    causes.every((cause) => covered(cause) && cause.failure?.kind === "forbidden") &&
+    (covered(item) || item.quiet || item.action !== "delete");
+  const excused = [...blamed].filter(([item, causes]) => isExcused(item, causes)).map(([item]) => item);
+  const left = [...blamed].filter(([item, causes]) => !isExcused(item, causes));
+  const worthNaming = left.filter(([item, causes]) => causes.includes(item) || (!item.quiet && item.action));
+  const remaining = (worthNaming.length > 0 ? worthNaming : left).map(([item, [cause]]) => describe(item, cause, run));
+  return {
+    remaining: [...remaining, ...blockedIn(run)],
+    excused: excused.filter(({ quiet, action }) => !quiet && action),
+  };
+}
+
+export function reportOn(
+  run: Run,
+  { gone, surviving, vanished }: Verification,
+  removed: boolean,
+  elapsedMs: number,
+): Report {
   const { progress, decision, signal } = run;
   const shown = [...progress.items.values()].filter(
     ({ quiet, action, status }) => !quiet && action && status === "done",
   );
   const ended = (outcome: Item["outcome"]) =>
     shown.filter((item) => item.outcome === outcome).map(({ subject }) => subject);
-  const kept = decision.plan.resources.filter(({ action, bookkeeping }) => action === "keep" && !bookkeeping);
-  const remaining = remainingOf(run);
+  const kept = decision.plan.resources.filter(
+    ({ action, reason, bookkeeping }) => action === "keep" && reason.code !== "blocked" && !bookkeeping,
+  );
+  const { remaining, excused } = sortUnfinished(run);
+  for (const { subject, failure } of excused) {
+    progress.warn(
+      `${label(subject)} stays for lack of access${failure ? `: ${failure.message}` : " to what it waits for."}`,
+    );
+  }
   return {
     formatVersion: 1,
     outcome: remaining.length + vanished.length === 0 ? "complete" : signal.aborted ? "interrupted" : "incomplete",
     deleted: ended("deleted"),
     released: ended("released"),
-    kept: [...kept.map(subjectOf), ...ended("done")],
+    kept: [...kept.map(subjectOf), ...ended("done"), ...excused.map(({ subject }) => subject)],
     remaining,
     vanished: vanished.map(subjectOf),
     verified: { gone, surviving },
+    removed,
     warnings: [...decision.plan.warnings, ...progress.warnings],
     elapsedMs: Math.round(elapsedMs),
   };

@@ -12,7 +12,7 @@ export async function schedule(run: Run): Promise<void> {
   const { decision, progress, clock, signal } = run;
   const steps = new Map(decision.plan.steps.map((step) => [step.id, step]));
   // Workloads and leftovers are the business of their drain or sweep.
-  const isScheduled = (id: string) => steps.has(id) || decision.resources.has(id);
+  const isScheduled = (id: string) => steps.has(id) || (decision.resources.has(id) && !decision.releasedLast.has(id));
   const order = postOrder(progress.items.keys(), (id) => progress.get(id).after).filter(isScheduled);
   const stranded = new Stranded(run);
   const lane = new EngineLane(run, order.map((id) => decision.resources.get(id)).filter(isDefined), stranded);

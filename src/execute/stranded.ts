@@ -1,6 +1,7 @@
-// Objects that cannot be deleted through their cluster's API. They stay in the state until the cluster is gone, so
-// that a teardown that fails halfway loses track of nothing that still runs.
+// Objects that are not to be deleted through their cluster's API, or cannot be. They stay in the state until the end,
+// so that a teardown that fails halfway loses track of nothing that still runs.
 import { isDefined } from "../model/collections.js";
+import { releasedByEdit } from "../model/decision.js";
 import { asFailure } from "../model/errors.js";
 import { reachable } from "../model/graph.js";
 import { type Resource, isBookkeeping, recordedNeeds } from "../model/resource.js";
@@ -10,7 +11,7 @@ export class Stranded {
   private readonly ids = new Set<string>();
 
   constructor(private readonly run: Run) {
-    for (const cluster of run.decision.ending) this.add(cluster.stranded);
+    this.add(releasedByEdit(run.decision));
   }
 
   has(id: string): boolean {
@@ -28,7 +29,12 @@ export class Stranded {
       const { parent, provider } = decision.resources.get(id)!;
       return [parent, provider]
         .filter(isDefined)
-        .filter((other) => progress.items.has(other) && isBookkeeping(decision.resources.get(other)!));
+        .filter(
+          (other) =>
+            progress.items.has(other) &&
+            !decision.releasedLast.has(other) &&
+            isBookkeeping(decision.resources.get(other)!),
+        );
     };
     for (const id of reachable(ids, supports)) this.ids.add(id);
   }

@@ -8,6 +8,7 @@ import type { Run } from "./run.js";
 import { Setbacks } from "./setbacks.js";
 
 const stillListed = () => new Failure("in-use", "the cloud accepted the delete but still lists it");
+const notApproved = () => new Failure("fatal", "it is not in the approved plan", "Make and approve a new plan.");
 
 class Sweep {
   /** The leftovers that are planned or were seen, and are not yet known to be gone. */
@@ -56,12 +57,14 @@ class Sweep {
       if (leftover) progress.warn(`${label(leftover.found)} stays after all: ${leftover.reason.message}.`);
       progress.finish(id, leftover ? "done" : "deleted");
     }
-    const doomed = judged.filter(({ action }) => action === "delete").map(({ found }) => found);
-    for (const found of doomed) {
-      progress.addIfNew(found);
+    const doomed = judged.filter(({ action }) => action === "delete");
+    for (const { found, unapproved } of doomed) {
+      progress.addIfNew(found, this.step.id);
       this.open.add(found.id);
+      if (unapproved && !this.failed.has(found.id)) progress.fail(found.id, notApproved());
+      if (unapproved) this.failed.add(found.id);
     }
-    return doomed;
+    return doomed.map(({ found }) => found);
   }
 
   /** Gives the time to wait for, if there is any need to wait. */

@@ -1,6 +1,19 @@
 export const SWEEP_MODES = ["owned", "network", "off"] as const;
 export type SweepMode = (typeof SWEEP_MODES)[number];
 
+export const PHASES = ["cluster", "security", "network"] as const;
+export type Phase = (typeof PHASES)[number];
+
+/** In kops's spelling. Where two apply to one resource, the earlier one here wins. */
+export const LIFECYCLES = [
+  "ExistsAndValidates",
+  "ExistsAndWarnIfChanges",
+  "Ignore",
+  "WarnIfInsufficientAccess",
+  "Sync",
+] as const;
+export type Lifecycle = (typeof LIFECYCLES)[number];
+
 /** What the caller decides about a plan. Leaving a field out gives the safe behaviour. */
 export interface Choices {
   /** Says that the stack is this cluster, by the name that its controllers put on what they create. */
@@ -11,4 +24,29 @@ export interface Choices {
   readonly drain?: boolean;
   /** Deletes the disks and snapshots in the state. */
   readonly deleteVolumes?: boolean;
+  /** Takes only what these selectors match. */
+  readonly only?: readonly string[];
+  readonly phase?: Phase;
+  /** By kops type name or Pulumi type token. */
+  readonly lifecycleOverrides?: Readonly<Record<string, Lifecycle>>;
+  /** Once all else is gone, drops what is kept from the state, and leaves it in the cloud. */
+  readonly release?: boolean;
+  /** Removes the stack once it is empty. */
+  readonly remove?: boolean;
 }
+
+const CHOICES = [
+  "clusterName",
+  "sweep",
+  "drain",
+  "deleteVolumes",
+  "only",
+  "phase",
+  "lifecycleOverrides",
+  "release",
+  "remove",
+] as const;
+
+/** The choices that are set, and no other option. */
+export const choicesIn = (options: Choices): Choices =>
+  Object.fromEntries(CHOICES.filter((key) => options[key] !== undefined).map((key) => [key, options[key]]));

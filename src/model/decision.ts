@@ -11,18 +11,17 @@ export interface Workload {
 
 export interface JudgedLeftover extends Verdict {
   readonly found: Found;
+  /** It would go, but a saved plan bounds the run and does not hold it. */
+  readonly unapproved?: boolean;
 }
 
 export interface EndingCluster {
   readonly id: string;
-  readonly stack: string;
   readonly memory: ClusterMemory;
   /** The entries whose deletion ends it. */
   readonly body: readonly string[];
   /** The entries that live inside it and are to go. */
   readonly objects: readonly string[];
-  /** Those of them that are not to be deleted, only released once it is gone. */
-  readonly stranded: readonly string[];
   readonly workloads: readonly Workload[];
   /** What the plan expects the sweep to take. */
   readonly leftovers: readonly Found[];
@@ -36,4 +35,21 @@ export interface Decision {
   readonly ending: readonly EndingCluster[];
   /** What must still exist afterwards, if it exists now. */
   readonly survivors: readonly CloudObject[];
+  /** What --release drops from the state once all else is done. */
+  readonly releasedLast: ReadonlySet<string>;
+  /** Why the plan must not be run. */
+  readonly objections: readonly string[];
+  /** Whether a forbidden delete of this type is only a warning. */
+  readonly mayBeForbidden: (type: string) => boolean;
+}
+
+/**
+ * The entries that leave the state by an edit, because the engine would delete them, or would need a cluster that is
+ * going away to let them go.
+ */
+export function releasedByEdit({ plan, resources, ending, releasedLast }: Decision): string[] {
+  const inEndingCluster = new Set(ending.flatMap(({ objects }) => objects));
+  const byEngine = ({ id, external, retained }: Resource) => (external || retained) && !inEndingCluster.has(id);
+  const released = plan.resources.filter(({ id, action }) => action === "release" && !releasedLast.has(id));
+  return released.map(({ id }) => id).filter((id) => !byEngine(resources.get(id)!));
 }

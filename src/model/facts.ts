@@ -1,4 +1,5 @@
 // What the planner is told. Adapters gather it; nothing here has been judged yet.
+import type { PlacedMark } from "./config.js";
 import type { Tags } from "./marks.js";
 import type { Resource } from "./resource.js";
 
@@ -59,6 +60,10 @@ export interface Found extends CloudObject {
   readonly objection?: string;
   /** The cloud ids of the machines that it sends traffic to. */
   readonly targets: readonly string[];
+  /** The cloud ids of what cannot go while it stays, besides its network. Absent if not even that is held. */
+  readonly holds?: readonly string[];
+  /** The cloud id of something that deletes it along with itself. */
+  readonly madeBy?: string;
   /** The cloud ids of the load balancers that use it. Absent for a load balancer. */
   readonly usedBy?: readonly string[];
 }
@@ -100,10 +105,14 @@ export interface LiveFacts {
   readonly clusters: ReadonlyMap<string, ClusterContents | NoAccess>;
   /** The Kubernetes providers that the engine could not use, by id. */
   readonly providers: ReadonlyMap<string, NoAccess>;
-  /** Entries whose name now belongs to an object with another UID. */
+  /** Providers whose kubeconfig is a file, with no UID to show that it leads to the right cluster. */
+  readonly unproven: readonly string[];
+  /** Entries that are not where such a file leads. */
   readonly mismatched: readonly string[];
   /** Absent with no cloud to ask. */
   readonly inventory?: Inventory;
+  /** How each compared resource differs from the state, by id, as the rest of a sentence about it. */
+  readonly drift?: ReadonlyMap<string, string>;
   /** Why a listing failed. What it would have shown is unknown. */
   readonly inventoryFailure?: string;
 }
@@ -112,6 +121,7 @@ export interface Facts {
   readonly stacks: readonly string[];
   readonly resources: readonly Resource[];
   readonly clusters: readonly Cluster[];
+  readonly marks: readonly PlacedMark[];
   readonly warnings: readonly string[];
   /** Absent when nothing was contacted. */
   readonly live?: LiveFacts;

@@ -1,10 +1,12 @@
 // The plan document. It holds no input or output of any resource, so it is safe to print and to store.
+import type { Choices } from "./choices.js";
 
 /** `release` leaves a resource in the cloud and drops it from the state. */
 export type Action = "delete" | "keep" | "release";
 
 export type ReasonCode =
   | "protected"
+  | "override"
   | "shared"
   | "imported"
   | "data"
@@ -14,6 +16,8 @@ export type ReasonCode =
   | "part-of"
   | "contains"
   | "foreign"
+  | "blocked"
+  | "not-selected"
   | "owned"
   | "workload"
   | "leftover";
@@ -43,6 +47,8 @@ export interface PlannedResource extends Subject, Verdict {
   /** Absent for what is in no state. */
   readonly urn?: string;
   readonly stack: string;
+  /** The id of the entry that it is a child of. */
+  readonly parent?: string;
   /** The stack itself, a component, a provider or a stack reference. */
   readonly bookkeeping?: true;
   /** The ids of the resources and steps that must be done first. */
@@ -79,11 +85,30 @@ export interface Blocker {
 export interface Plan {
   readonly formatVersion: 1;
   readonly stacks: readonly string[];
+  /** What it was made with. A run that it bounds starts from these. */
+  readonly choices: Choices;
   readonly clusters: readonly PlannedCluster[];
   readonly resources: readonly PlannedResource[];
   readonly steps: readonly Step[];
   readonly blockers: readonly Blocker[];
   readonly warnings: readonly string[];
+}
+
+export interface Explanation {
+  /** From the resource to the root cause. */
+  readonly chain: readonly PlannedResource[];
+  /** What would change the root's verdict. `command` holds the arguments for `teardown`. */
+  readonly change: { readonly how: string; readonly command?: readonly string[] };
+}
+
+/** What a change of marks comes to. Each resource has the verdict that it would then get. */
+export interface Consequence {
+  /** What the selectors cover. */
+  readonly marked: readonly PlannedResource[];
+  /** What else would turn from going to staying, or back. */
+  readonly others: readonly PlannedResource[];
+  /** False if the marks already say so. */
+  readonly writes: boolean;
 }
 
 export const subjectOf = ({ id, type, name, cloudId }: Subject): Subject => ({
@@ -93,4 +118,8 @@ export const subjectOf = ({ id, type, name, cloudId }: Subject): Subject => ({
   ...(cloudId && { cloudId }),
 });
 
-export const hasWork = (plan: Plan): boolean => plan.resources.some(({ action }) => action !== "keep");
+export const removesStack = ({ choices, resources }: Plan): boolean =>
+  choices.remove === true && !resources.some(({ urn, action }) => urn && action === "keep");
+
+export const hasWork = (plan: Plan): boolean =>
+  removesStack(plan) || plan.resources.some(({ action }) => action !== "keep");

@@ -18,6 +18,8 @@ export interface Engine {
   destroy(run: EngineRun): Promise<Map<string, Failure | undefined>>;
   /** Drops entries from the state, after a backup, and deletes nothing. */
   forget(resources: readonly Resource[]): Promise<void>;
+  /** Refused unless the stack is empty. */
+  removeStack(): Promise<void>;
 }
 
 export interface Survey {

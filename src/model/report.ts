@@ -20,6 +20,8 @@ export interface Report {
   readonly vanished: readonly Subject[];
   /** How many of the deleted and of the surviving resources the cloud itself confirmed. */
   readonly verified: { readonly gone: number; readonly surviving: number };
+  /** Whether the stack itself was removed. */
+  readonly removed: boolean;
   readonly warnings: readonly string[];
   readonly elapsedMs: number;
 }

@@ -22,6 +22,8 @@ export interface Resource {
   readonly parent?: string;
   readonly provider?: string;
   readonly deletedWith?: string;
+  /** The entry that this one only shows a part of. The engine deletes it with that entry, or not at all. */
+  readonly viewOf?: string;
   readonly dependencies: readonly string[];
   readonly propertyDependencies: Readonly<Record<string, readonly string[]>>;
   /** Inputs and outputs may hold secrets in plain text. They never go into a plan, an event or a file. */

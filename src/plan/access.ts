@@ -17,13 +17,13 @@ export function requireAccess(state: State, live: LiveFacts, { verdicts }: Judge
     if (!problem) continue;
     throw new Refusal(
       `Cannot delete ${label(resource)}: ${problem.why}. This plan does not end its cluster, so it may still be there. ` +
-        "Restore the access or, if the stack is the cluster, say so with --cluster-name.",
+        "Restore the access. If this stack deletes the cluster's machines, name it with --cluster-name; if it is gone, use `pulumi state delete`.",
     );
   }
   const mismatched = deleted.filter(({ id }) => live.mismatched.includes(id));
   if (mismatched.length === 0) return;
   throw new Refusal(
-    `The kubeconfig that the engine would use leads to other objects than the state records: ${listOf(mismatched.map(label))}. ` +
-      "Point it at the stack's own cluster or, if they were made again there, run `pulumi refresh`.",
+    `The kubeconfig that the engine would use does not lead to the objects that the state records: ${listOf(mismatched.map(label))}. ` +
+      "Point it at the stack's own cluster or, if they were deleted or made again there, run `pulumi refresh`.",
   );
 }

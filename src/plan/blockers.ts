@@ -1,37 +1,53 @@
-// What stays on a network that is to go.
-import { isDefined } from "../model/collections.js";
-import type { JudgedLeftover } from "../model/decision.js";
-import type { Facts } from "../model/facts.js";
-import type { Blocker } from "../model/plan.js";
-import type { Resource } from "../model/resource.js";
-import { label, listOf } from "../model/words.js";
+// What stays on a network that is to go, and what it thereby pins.
+import { groupBy } from "../model/collections.js";
+import type { Blocker, Verdict } from "../model/plan.js";
+import { type Resource, isKubernetesObject } from "../model/resource.js";
+import { label } from "../model/words.js";
+import type { Context } from "./context.js";
+import type { Leftover } from "./leftovers.js";
+import { type Judgement, judge } from "./verdicts.js";
 
-/** Leftovers on a network that no ending cluster accounts for. Nothing is swept without a cluster. */
-export function unclaimed(
-  facts: Facts,
-  judged: ReadonlyMap<string, unknown>,
+export function findBlockers(
+  leftovers: readonly Leftover[],
+  { verdicts }: Judgement,
   networks: ReadonlyMap<string, Resource>,
-): JudgedLeftover[] {
-  const inState = new Set(facts.resources.map(({ cloudId }) => cloudId));
-  const found = facts.live?.inventory?.found ?? [];
-  return found
-    .filter(({ id, cloudId, network }) => !judged.has(id) && !inState.has(cloudId) && networks.has(network ?? ""))
-    .map((each) => {
-      const owners = listOf(each.owners);
-      const hint = facts.clusters.length === 0 ? ` (if the stack is that cluster, pass --cluster-name ${owners})` : "";
-      const message = owners ? `it is tagged for cluster ${owners}${hint}` : "it is in no selected stack";
-      return { found: each, action: "keep", reason: { code: "foreign", message } };
-    });
+): Blocker[] {
+  const deleted = [...verdicts].filter(([, { action }]) => action === "delete").map(([resource]) => resource);
+  const byCloudId = groupBy(deleted, ({ cloudId }) => cloudId);
+  const deletesObjects = deleted.some(isKubernetesObject);
+  // What may yet go with something in the plan is waited for when the network's turn comes.
+  const mayGo = ({ found, reason, judged }: Leftover) =>
+    reason.code === "leftover" ||
+    (found.madeBy && byCloudId.has(found.madeBy)) ||
+    (!judged && deletesObjects && found.owners.length > 0);
+
+  return leftovers.flatMap((leftover) => {
+    const { found, reason } = leftover;
+    const network = networks.get(found.network ?? "");
+    if (!network || !found.holds || mayGo(leftover)) return [];
+    const pins = [network, ...found.holds.flatMap((cloudId) => byCloudId.get(cloudId) ?? [])].map(({ id }) => id);
+    const message = `${label(found)} stays on ${label(network)}, which cannot go while it is there: ${reason.message}`;
+    return { id: found.id, pins, message, remedy: `Have its owner delete or move ${label(found)}.` };
+  });
 }
 
-export function findBlockers(leftovers: readonly JudgedLeftover[], networks: ReadonlyMap<string, Resource>): Blocker[] {
-  return leftovers
-    .map(({ found, action, reason }) => {
-      const network = networks.get(found.network ?? "");
-      // A target group does not keep its VPC from being deleted.
-      if (action !== "keep" || !network || found.type.endsWith(":TargetGroup")) return undefined;
-      const message = `${label(found)} stays on ${label(network)}, which cannot go while it is there: ${reason.message}`;
-      return { id: found.id, pins: [network.id], message, remedy: "Have its owner delete or move it." };
-    })
-    .filter(isDefined);
+/** Judges again with the pinned resources staying. All that this saves from deletion is `blocked`. */
+export function withBlockers(
+  context: Context,
+  unblocked: Judgement,
+  blockers: readonly Blocker[],
+  leftovers: readonly Leftover[],
+): Judgement {
+  const pinned = new Map<Resource, Verdict>();
+  for (const { id, pins } of blockers.toReversed()) {
+    const message = `pinned by ${label(leftovers.find(({ found }) => found.id === id)!.found)}`;
+    for (const pin of pins)
+      pinned.set(context.state.get(pin)!, { action: "keep", reason: { code: "blocked", message, by: id } });
+  }
+  const judgement = judge(context, pinned);
+  for (const [resource, { action, reason }] of judgement.verdicts) {
+    const saved = action === "keep" && unblocked.verdicts.get(resource)!.action === "delete";
+    if (saved) judgement.verdicts.set(resource, { action, reason: { ...reason, code: "blocked" } });
+  }
+  return judgement;
 }

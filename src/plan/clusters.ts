@@ -47,7 +47,9 @@ function selfManagedCluster(state: State, name: string, stack: string, parts: re
   const servers = unique(providers.map((id) => state.server(id)).filter(isDefined));
   const members = parts.filter((part) => !isKubernetesObject(part));
   // With several servers among them, nothing says which one is this cluster's.
-  return { name, stack, members, providers: servers.length > 1 ? [] : providers };
+  if (servers.length > 1) return { name, stack, members, providers: [] };
+  const sameApi = state.resources.filter(({ id }) => sameServer(state.server(id), servers[0])).map(({ id }) => id);
+  return { name, stack, members, providers: unique([...providers, ...sameApi]) };
 }
 
 function markedCluster(state: State, mark: Resource, managed: readonly Outline[]): Outline | undefined {
@@ -96,17 +98,20 @@ export function findClusters(
     .map((each) => managedCluster(state, each));
   const marked = current.filter(({ type }) => type === CLUSTER_TYPE).map((mark) => markedCluster(state, mark, managed));
   const outlines = [...managed, ...marked.filter(isDefined)];
-  const stack = resources[0]?.stack;
+  const stack = state.resources[0]?.stack;
   if (stack === undefined) return [];
 
   const names = outlines.map(({ name }) => name);
   if (clusterName !== undefined && !names.includes(clusterName)) {
     if (names.length > 0)
-      throw new Refusal(`--cluster-name is ${clusterName}, but the state holds cluster ${listOf(names)}.`);
+      throw new Refusal(
+        `The cluster is named ${clusterName} by --cluster-name or teardown.yaml, but the state holds cluster ${listOf(names)}.`,
+      );
     outlines.push(selfManagedCluster(state, clusterName, stack, state.resources));
   }
   for (const { name, managed } of remembered) {
-    if (outlines.some((outline) => outline.name === name)) continue;
+    // A name given now corrects the one that an earlier run was given.
+    if (clusterName !== undefined || outlines.some((outline) => outline.name === name)) continue;
     // A managed cluster that has left the state is deleted, and only its sweep is owed.
     outlines.push(selfManagedCluster(state, name, stack, managed || outlines.length > 0 ? [] : state.resources));
   }

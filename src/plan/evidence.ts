@@ -5,6 +5,7 @@ import type { Found, Inventory } from "../model/facts.js";
 import { DEFAULT_CLUSTER_NAME } from "../model/marks.js";
 import type { Verdict } from "../model/plan.js";
 import { listOf } from "../model/words.js";
+import { type Overrides, describeOverride, keeps } from "./overrides.js";
 
 export interface Evidence {
   readonly cluster: string;
@@ -16,8 +17,9 @@ export interface Evidence {
   readonly machines: (inventory: Inventory) => ReadonlySet<string>;
   /** Host names and cloud ids that are known to be the cluster's, each with how that is known. */
   readonly recorded: ReadonlyMap<string, string>;
-  /** Host names that must stay, each with the reason. */
+  /** Host names and cloud ids that must stay, each with the reason. */
   readonly spared: ReadonlyMap<string, string>;
+  readonly overrides: Overrides;
   /** The cloud ids that a state holds. The engine deletes those, or nobody does. */
   readonly inState: ReadonlySet<string>;
 }
@@ -67,6 +69,12 @@ export function judgeLeftovers(inventory: Inventory, evidence: Evidence): Judged
     if (!mark && found.owners.includes(cluster))
       return foreign(`any cluster may be named "${cluster}", and nothing else ties it to this one`);
     if (!mark) return foreign("it has no mark of this cluster's controllers");
+    const override = evidence.overrides.on(found.type);
+    if (keeps(override))
+      return {
+        action: "keep",
+        reason: { code: "override", message: `${describeOverride(override)}, so the sweep leaves it` },
+      };
     swept.add(found.cloudId);
     const message = `${mark}, on ${found.network}`;
     if (mode === "off")
@@ -74,8 +82,10 @@ export function judgeLeftovers(inventory: Inventory, evidence: Evidence): Judged
     return { action: "delete", reason: { code: "leftover", message } };
   }
 
+  // On a network that stays, other people's groups would only bury the plan.
+  const isNear = (found: Found) => (found.usedBy ? goingNetworks.has(found.network ?? "") : isPlaced(found));
   const concernsUs = (found: Found) =>
-    isPlaced(found) || found.owners.includes(cluster) || lookUp(evidence.recorded, found);
+    isNear(found) || found.owners.includes(cluster) || lookUp(evidence.recorded, found);
   // Load balancers first: what they use shares their fate.
   return inventory.found
     .filter((found) => !evidence.inState.has(found.cloudId) && concernsUs(found))

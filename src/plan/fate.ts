@@ -1,8 +1,10 @@
 // Whether a cluster ends with this plan.
 import type { Cluster, Facts, Inventory, KubeNode, Machine } from "../model/facts.js";
-import { type Resource, isBookkeeping } from "../model/resource.js";
+import { roleOf } from "../model/kinds/index.js";
+import { type Resource, isBookkeeping, isKubernetesObject } from "../model/resource.js";
 import { count, label } from "../model/words.js";
 import { isMachine } from "./clusters.js";
+import type { Context } from "./context.js";
 
 export interface Fate {
   readonly ending: boolean;
@@ -40,15 +42,42 @@ function survivingNode(cluster: Cluster, facts: Facts, stays: (resource: Resourc
   });
 }
 
-export function fateOf(cluster: Cluster, facts: Facts, stays: (resource: Resource) => boolean): Fate {
+/** A reason to doubt that a cluster ends whose machines in the state, if any, all go. */
+function whyNotEnding(
+  cluster: Cluster,
+  { facts, state, selection }: Context,
+  stays: (resource: Resource) => boolean,
+): string | undefined {
+  const body = new Set(bodyOf(cluster).map(({ cloudId }) => cloudId));
+  const going = state.resources.filter((each) => !isBookkeeping(each) && !stays(each));
+  // With nothing left to end it, a selection concerns the cluster only if its leftovers could be in the way.
+  if (body.size === 0 && selection.leftOut.size > 0 && !going.some((each) => roleOf(each)?.startsWith("network"))) {
+    return "the selection leaves it out";
+  }
+
+  const running = machinesOf(cluster, facts.live?.inventory).filter((machine) => machine.running);
+  const rescued = running.find(({ cloudId, madeBy }) => ![cloudId, ...madeBy].some((id) => body.has(id)));
+  if (rescued) return `its machine ${rescued.cloudId} runs, and is no longer in the state`;
+  const node = survivingNode(cluster, facts, stays);
+  if (node) return `node ${node.name} runs on a machine that this plan does not delete`;
+
+  const nodes = nodesOf(cluster, facts);
+  const isOurs = ({ machine }: KubeNode) =>
+    running.some(({ cloudId }) => cloudId === machine) || cluster.machines.includes(machine ?? "");
+  if (running.length > 0 && nodes.length > 0 && !nodes.some(isOurs))
+    return "its kubeconfig leads to Nodes of other machines";
+  const isCutOff = cluster.providers.some((id) => facts.live?.providers.has(id));
+  const hasNoBody = cluster.machines.length === 0 && going.every(isKubernetesObject);
+  return isCutOff && hasNoBody ? "it does not answer, and nothing shows that it is gone" : undefined;
+}
+
+export function fateOf(cluster: Cluster, context: Context, stays: (resource: Resource) => boolean): Fate {
   const { resource } = cluster;
   if (resource) return { ending: !stays(resource), why: `${label(resource)} ${stays(resource) ? "stays" : "goes"}` };
-  if (cluster.managed) return { ending: true, why: "an earlier run deleted it" };
   const machines = bodyOf(cluster);
   const survivor = machines.find(stays);
-  if (survivor) return { ending: false, why: `${label(survivor)} stays` };
-  const node = survivingNode(cluster, facts, stays);
-  if (node) return { ending: false, why: `node ${node.name} runs on a machine that this plan does not delete` };
+  const doubt = survivor ? `${label(survivor)} stays` : whyNotEnding(cluster, context, stays);
+  if (doubt) return { ending: false, why: doubt };
   return {
     ending: true,
     why: machines.length > 0 ? `the plan deletes its ${count(machines.length, "machine")}` : "it has no machines left",

@@ -8,10 +8,11 @@ import { marksKeep } from "../model/marks.js";
 import type { PlannedResource, Reason } from "../model/plan.js";
 import { type Resource, property } from "../model/resource.js";
 import { isNamespace } from "./containers.js";
+import type { Context } from "./context.js";
 import { bodyOf, hasLostItsMachines } from "./fate.js";
 import { spreadKeeping } from "./keeping.js";
 import type { Needs } from "./needs.js";
-import type { RuleContext } from "./rules/rule.js";
+import { describeOverride, keeps } from "./overrides.js";
 import { serviceName, servicesOf } from "./sweep.js";
 import type { Judgement } from "./verdicts.js";
 
@@ -42,22 +43,33 @@ function whyNoDrain(cluster: Cluster, facts: Facts, { drain }: Choices): string 
 }
 
 /** The controller would delete the load balancer with the Service, so what speaks for one speaks for both. */
-function whySpared(service: LoadBalancerService, leftovers: readonly JudgedLeftover[]): string | undefined {
-  if (marksKeep(service.labels)) return "it is marked to stay";
-  const hosts = service.hostnames.map((host) => host.toLowerCase());
-  const kept = leftovers.find(
-    ({ found, reason }) => reason.code === "foreign" && hosts.includes(found.hostname?.toLowerCase() ?? ""),
+function findSpared({ facts, overrides }: Context, { verdicts }: Judgement, leftovers: readonly JudgedLeftover[]) {
+  const entries = [...verdicts].filter(
+    ([{ external }, { action }]) => action === "keep" || (action === "release" && !external),
   );
-  return kept && `its load balancer must stay: ${kept.reason.message}`;
+  const keptIds = new Map(entries.map(([{ cloudId }, { reason }]) => [cloudId, reason]));
+  for (const { found, reason } of leftovers) if (reason.code !== "leftover") keptIds.set(found.cloudId, reason);
+  const keptHosts = new Map(
+    facts.live?.inventory?.found.map(({ hostname, cloudId }) => [hostname?.toLowerCase(), keptIds.get(cloudId)]),
+  );
+  const override = overrides.on(SERVICE_TYPE);
+
+  return ({ labels, hostnames }: LoadBalancerService): string | undefined => {
+    if (keeps(override)) return describeOverride(override);
+    if (marksKeep(labels)) return "it is marked to stay";
+    const reason = hostnames.map((host) => keptHosts.get(host.toLowerCase())).find(Boolean);
+    return reason && `its load balancer must stay: ${reason.message}`;
+  };
 }
 
 export function planInCluster(
   cluster: Cluster,
   leftovers: readonly JudgedLeftover[],
-  facts: Facts,
-  { state, needs, choices }: RuleContext,
-  { verdicts, clusterOf }: Judgement,
+  context: Context,
+  judgement: Judgement,
 ): InClusterPlan {
+  const [{ facts, state, needs, choices }, { verdicts, clusterOf }] = [context, judgement];
+  const whySpared = findSpared(context, judgement, leftovers);
   const objects = state.resources.filter(
     (each) => clusterOf(each) === cluster && verdicts.get(each)!.action !== "keep",
   );
@@ -71,7 +83,7 @@ export function planInCluster(
   const workloads: Workload[] = [];
   const undeclared: PlannedResource[] = [];
   for (const service of dead ? [] : servicesOf(cluster, facts)) {
-    const [object, name, why] = [declared.get(service.uid), serviceName(service), whySpared(service, leftovers)];
+    const [object, name, why] = [declared.get(service.uid), serviceName(service), whySpared(service)];
     const id = object?.id ?? `service:${cluster.id}:${name}`;
     const namespace = namespaces.get(service.namespace);
     if (why && namespace)
@@ -88,6 +100,7 @@ export function planInCluster(
       stack: cluster.stack,
       type: SERVICE_TYPE,
       name,
+      cloudId: service.uid,
       action: why ? "keep" : "delete",
       reason,
       after: [],

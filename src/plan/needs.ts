@@ -6,6 +6,7 @@ import { type Resource, isBookkeeping, isKubernetesObject, property, recordedNee
 import { label, listOf } from "../model/words.js";
 import { findContainers } from "./containers.js";
 import type { References } from "./references.js";
+import { findStackReferences } from "./stack-references.js";
 import type { State } from "./state.js";
 
 export interface Need {
@@ -58,11 +59,14 @@ function aliasesOf(state: State): (resource: Resource) => Resource[] {
 
 export function findNeeds(state: State, references: References): Needs {
   const containersOf = findContainers(state);
+  const fromOtherStacks = findStackReferences(state);
   const aliases = aliasesOf(state);
+  const views = groupBy(state.resources, ({ viewOf }) => viewOf);
   const needs = state.resources.flatMap((from) => {
     const containers = new Set(containersOf(from));
     const recorded = new Set(recordedNeeds(from).map((id) => state.get(id)));
     const inferred = isBookkeeping(from) ? [] : [...references.pasted(from), ...componentParts(state, from)];
+    inferred.push(...fromOtherStacks(from));
     return [...new Set([...recorded, ...containers, ...inferred])].filter(isDefined).map((to): Need => {
       return { from, to, how: containers.has(to) ? "inside" : "uses", recorded: recorded.has(to), orders: true };
     });
@@ -82,7 +86,7 @@ export function findNeeds(state: State, references: References): Needs {
   const ordered = plausible.map((need) => (need.recorded || !stillOnCycle(need) ? need : { ...need, orders: false }));
 
   const same = state.resources.flatMap((from) =>
-    [...state.twins(from), ...aliases(from)].map((to): Need => ({
+    [...state.twins(from), ...aliases(from), ...(views.get(from.id) ?? [])].map((to): Need => ({
       from,
       to,
       how: "same",

@@ -45,7 +45,8 @@ export class Order {
   /** Gives the ids of the cluster's drain and sweep, where it has them. */
   addCluster({ cluster, objects, drains, sweeps }: ClusterWork): { drain?: string; sweep?: string } {
     const body = idsOf(bodyOf(cluster).filter(this.isGoing));
-    const inStack = this.going.filter((resource) => resource.stack === cluster.stack && !isKubernetesObject(resource));
+    const stacks = new Set([cluster.stack, ...cluster.members.map(({ stack }) => stack)]);
+    const inStack = this.going.filter((resource) => stacks.has(resource.stack) && !isKubernetesObject(resource));
     const drain = drains ? this.addStep("drain", cluster, `drain cluster ${cluster.name}`) : undefined;
     if (drain) this.putBehind(drain, idsOf(objects));
 

@@ -30,6 +30,17 @@ export class State {
     return reachable(resources, ({ id }) => this.children.get(id) ?? []);
   }
 
+  /** For each resource in one of the components, the first of them that it is in. */
+  covered(components: readonly Resource[]): Map<Resource, Resource> {
+    const coveredBy = new Map<Resource, Resource>();
+    for (const component of components) {
+      const uncovered = ({ id }: Resource) => (this.children.get(id) ?? []).filter((child) => !coveredBy.has(child));
+      for (const member of reachable([component], uncovered))
+        if (!coveredBy.has(member)) coveredBy.set(member, component);
+    }
+    return coveredBy;
+  }
+
   /** The other entries with the same URN. The engine cannot target one without the rest. */
   twins(resource: Resource): Resource[] {
     return this.byUrn.get(resource.urn)!.filter((other) => other !== resource);

@@ -4,22 +4,26 @@ import type { JudgedLeftover } from "../model/decision.js";
 import type { CloudObject } from "../model/facts.js";
 import { cloudObjectOf, networkOf } from "../model/places.js";
 import { type Resource, isBookkeeping } from "../model/resource.js";
-import type { RuleContext } from "./rules/rule.js";
+import type { Context } from "./context.js";
 import type { Judgement } from "./verdicts.js";
 
 export function survivorsOf(
-  { state, needs }: RuleContext,
+  { state, needs, overrides }: Context,
   { verdicts }: Judgement,
   leftovers: readonly JudgedLeftover[],
   goingNetworks: ReadonlyMap<string, Resource>,
 ): CloudObject[] {
   const isDeleted = (resource: Resource) => verdicts.get(resource)!.action === "delete";
   // Something that is only read can die with what it was read from, as a default group does with its VPC.
+  const swept = new Set(leftovers.filter(({ reason }) => reason.code === "leftover").map(({ found }) => found.cloudId));
   const diesAlong = (resource: Resource) =>
     resource.external &&
-    (goingNetworks.has(networkOf(resource) ?? "") ||
+    (swept.has(resource.cloudId ?? "") ||
+      goingNetworks.has(networkOf(resource) ?? "") ||
       needs(resource).some(({ to }) => isDeleted(to) && !isBookkeeping(to)));
-  const inState = state.resources.filter((resource) => !isDeleted(resource) && !diesAlong(resource));
+  const inState = state.resources.filter(
+    (resource) => !isDeleted(resource) && !diesAlong(resource) && overrides.on(resource.type)?.lifecycle !== "Ignore",
+  );
   // A blocker's owner may well remove it while the run waits, and a drain removes what --sweep off would leave.
   const foreign = leftovers.filter(
     ({ found, reason }) => reason.code === "foreign" && !goingNetworks.has(found.network ?? ""),

@@ -1,11 +1,12 @@
 // What the sweep of one ending cluster would take, now and from any later listing.
-import type { Choices } from "../model/choices.js";
 import { isDefined, unique } from "../model/collections.js";
 import type { EndingCluster, JudgedLeftover } from "../model/decision.js";
 import type { Cluster, Facts, Inventory, LoadBalancerService } from "../model/facts.js";
 import { marksKeep } from "../model/marks.js";
+import type { Context } from "./context.js";
 import { type Evidence, judgeLeftovers } from "./evidence.js";
 import { machinesOf } from "./fate.js";
+import type { Judgement } from "./verdicts.js";
 
 export interface SweepPlan extends Pick<EndingCluster, "memory" | "judge"> {
   readonly leftovers: readonly JudgedLeftover[];
@@ -18,12 +19,18 @@ export function servicesOf({ id }: Cluster, { live }: Facts): readonly LoadBalan
 
 export const serviceName = ({ namespace, name }: LoadBalancerService): string => `${namespace}/${name}`;
 
+/** Merely reading a load balancer, say for a DNS record, says nothing about whose it is. */
+export function heldInState(verdicts: Judgement["verdicts"]): Set<string> {
+  const held = [...verdicts].filter(([{ external }, { action }]) => !external || action === "keep");
+  return new Set(held.map(([{ cloudId }]) => cloudId).filter(isDefined));
+}
+
 const EARLIER = "recorded as this cluster's";
 
 export function planSweep(
   cluster: Cluster,
-  facts: Facts,
-  choices: Choices,
+  { facts, choices, overrides }: Context,
+  { verdicts }: Judgement,
   goingNetworks: ReadonlySet<string>,
 ): SweepPlan {
   const inventory = facts.live?.inventory;
@@ -40,6 +47,12 @@ export function planSweep(
     ...cluster.loadBalancers.map((known) => [known, EARLIER] as const),
     ...hostsOf(services, (name) => `made for Service ${name}`),
   ]);
+  const spared = new Map(
+    hostsOf(
+      services.filter(({ labels }) => marksKeep(labels)),
+      (name) => `its Service ${name} is marked to stay`,
+    ),
+  );
   const evidence: Evidence = {
     cluster: cluster.name,
     mode: choices.sweep ?? "owned",
@@ -47,16 +60,14 @@ export function planSweep(
     goingNetworks,
     machines: (listing) => new Set([...machines, ...machinesOf(cluster, listing).map(({ cloudId }) => cloudId)]),
     recorded,
-    spared: new Map(
-      hostsOf(
-        services.filter(({ labels }) => marksKeep(labels)),
-        (name) => `its Service ${name} is marked to stay`,
-      ),
-    ),
-    inState: new Set(facts.resources.map(({ cloudId }) => cloudId).filter(isDefined)),
+    spared,
+    overrides,
+    inState: heldInState(verdicts),
   };
+  const leftovers = inventory ? judgeLeftovers(inventory, evidence) : [];
+  // Fresh evidence may save what the plan would sweep, but never condemn what it showed as staying.
+  for (const { found, reason } of leftovers) if (reason.code === "foreign") spared.set(found.cloudId, reason.message);
   const judge = (listing: Inventory) => judgeLeftovers(listing, evidence);
-  const leftovers = inventory ? judge(inventory) : [];
 
   // Some evidence dies with the machines and the load balancers, so the verdict itself is recorded.
   const marked = leftovers.filter(

@@ -123,8 +123,9 @@ test("with the ambient kubeconfig, an object of the same name is not the same ob
   assert.equal(verdictsIn(await stack.plan())["ConfigMap ambient"], "delete owned");
 
   await api.delete(configMap("ambient"));
+  assertRefused(await stack.destroy(), /does not lead to the objects/);
   await api.apply(configMap("ambient"));
-  assertRefused(await stack.destroy(), /other objects than the state records: ConfigMap ambient/);
+  assertRefused(await stack.destroy(), /does not lead to the objects that the state records: ConfigMap ambient/);
   assert.deepEqual([await existing("ambient"), await stack.names()], [["ambient"], ["ambient"]]);
 });
 

@@ -1,4 +1,4 @@
-// What `npm run plan`, `destroy`, `up` and `pulumi` start. It adds the sandbox's settings only for this repo's own
+// What the npm scripts for `teardown`, `up` and `pulumi` start. It adds the sandbox's settings only for this repo's own
 // project, and only when the caller has set no other backend.
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
@@ -29,7 +29,7 @@ function hasLogin() {
 }
 
 async function sandboxToUse() {
-  if (values.help || values.h || !isOwnProject()) return undefined;
+  if (values.help || values.h || values.state || !isOwnProject()) return undefined;
   const backend = process.env.PULUMI_BACKEND_URL || parse(readFileSync(join(REPO, "Pulumi.yaml"), "utf8")).backend?.url;
   const sandbox = await findSandbox();
   if (backend) return backend === sandbox?.settings.PULUMI_BACKEND_URL ? sandbox : undefined;

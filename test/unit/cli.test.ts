@@ -34,7 +34,7 @@ test("the text view gives each resource under its reason, and hides bookkeeping"
     "Stack dev",
     "",
     "Delete (1)",
-    "  owned: the stack created it and nothing keeps it",
+    "  owned: the stack manages it and nothing keeps it",
     "    - Role  old  old-id",
     "",
     "Release from the state, without deleting (1)",

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
   CLUSTER,
+  decideOn,
   found,
   kubeconfigFor,
   machine,
@@ -36,10 +37,10 @@ test("a cluster lives on while a machine in the state or behind a Node survives"
   assert.equal(ends(CLUSTER, node("i-1")), true);
   assert.equal(ends(changed("node", { protect: true }), node("i-1")), false);
   assert.equal(ends(CLUSTER, node("i-2"), [machine("i-2")]), false);
-  assert.equal(ends(CLUSTER, node("i-2"), [machine("i-2", { running: false })]), true);
+  assert.equal(ends(CLUSTER, [...node("i-1"), ...node("i-2")], [machine("i-2", { running: false })]), true);
   assert.equal(ends(CLUSTER, node("i-2"), [machine("i-2", { madeBy: ["i-1"] })]), true);
   assert.equal(ends(CLUSTER, node("i-elsewhere")), false, "it may be in another account");
-  assert.equal(ends(CLUSTER, node("i-elsewhere", false)), true);
+  assert.equal(ends(CLUSTER, [...node("i-1"), ...node("i-elsewhere", false)]), true);
   assert.equal(ends(CLUSTER, node(undefined)), false);
 });
 
@@ -147,4 +148,112 @@ test("a cluster mark from a newer version is refused", () => {
     name: "Refusal",
     message: /newer cluster-teardown/,
   });
+});
+
+const EKS = {
+  eks: ["eks", { outputs: { name: "dev", endpoint: "https://eks.example", vpcConfig: { vpcId: "vpc-1" } } }],
+};
+
+test("a protected object holds every cluster that its provider may point at", () => {
+  const eksWith = (inputs) =>
+    verdictsOf(
+      planOf({ ...EKS, k8s: ["kubernetes", { inputs }], map: ["configMap", { provider: "k8s", protect: true }] }),
+    ).eks;
+  assert.equal(eksWith({}), "keep needed-by");
+  assert.equal(eksWith({ kubeconfig: "~/.kube/config" }), "keep needed-by");
+  assert.equal(eksWith({ kubeconfig: kubeconfigFor("https://other.example") }), "delete owned");
+  const outside = {
+    second: ["kubernetes", { inputs: CLUSTER.k8s[1].inputs }],
+    map: ["configMap", { provider: "second", protect: true }],
+  };
+  assert.equal(verdictsOf(planOf({ ...CLUSTER, ...outside })).node, "keep needed-by");
+});
+
+test("an object that may be in a cluster goes before it", () => {
+  assert.ok(precedes(planOf({ ...EKS, k8s: ["kubernetes"], map: ["configMap", { provider: "k8s" }] }), "map", "eks"));
+});
+
+test("a Service is not drained from under a load balancer that the state keeps, but is from under one that it only reads", () => {
+  const planWith = (options) =>
+    verdictsOf(
+      planOf(
+        { ...CLUSTER, entry: ["aws:elb/loadBalancer:LoadBalancer", { id: "web", ...options }] },
+        live({ services: [service("web")] }, { inventory: { ...inventory, found: [found("web")] } }),
+      ),
+    );
+  for (const options of [{ protect: true }, { retainOnDelete: true }])
+    assert.equal(planWith(options)["shop/web"], "keep foreign");
+  const read = planWith({ external: true });
+  assert.deepEqual([read["shop/web"], read.web], ["delete workload", "delete leftover"]);
+});
+
+test("a cluster does not end without a sign that it is this stack's", () => {
+  const strangers = live({ nodes: [{ name: "n", machine: "i-elsewhere", ready: false }] });
+  assert.match(planOf(CLUSTER, strangers).clusters[0].why, /Nodes of other machines/);
+  const addOns = { k8s: ["kubernetes"], map: ["configMap", { provider: "k8s" }] };
+  const providers = new Map([[resourcesOf(addOns)[1].id, unreachable]]);
+  assert.throws(() => planOf(addOns, { clusterName: "dev", live: { providers } }), {
+    name: "Refusal",
+    message: /may still be there/,
+  });
+});
+
+test("a journal gives no right to a cluster that still runs, or that is now named otherwise", () => {
+  const remembered = [
+    {
+      name: "prod",
+      managed: true,
+      places: [{ provider: "aws" }],
+      networks: ["vpc-1"],
+      machines: [],
+      loadBalancers: [],
+    },
+  ];
+  const swept = (machines, choices = {}) => {
+    const listing = { machines, found: [found("lb", { owners: ["prod"] })] };
+    return (
+      verdictsOf(planOf({ group: ["group"] }, { remembered, live: { inventory: listing }, ...choices })).lb ===
+      "delete leftover"
+    );
+  };
+  assert.equal(swept([]), true);
+  assert.equal(swept([machine("i-9", { managedCluster: "prod" })]), false);
+  assert.equal(swept([], { clusterName: "staging" }), false);
+});
+
+test("what the plan shows as staying is not swept when its objection lapses", () => {
+  const listing = (running) => ({
+    machines: [machine("i-1"), machine("i-2", { running })],
+    found: [found("lb", { targets: ["i-2"] })],
+  });
+  const borrowed = changed("vpc", { external: true });
+  const { ending } = decideOn(resourcesOf(borrowed), live({}, { inventory: listing(true) }));
+  assert.equal(ending[0].judge(listing(false))[0].action, "keep");
+});
+
+test("a blocker keeps what it pins with that network's way out, and the rest goes", () => {
+  const specs = {
+    ...CLUSTER,
+    spare: ["subnet", { refs: { vpcId: "vpc" } }],
+    link: ["association", { refs: { subnetId: "subnet" } }],
+  };
+  const planWith = (more) =>
+    planOf(
+      specs,
+      live(
+        {},
+        { inventory: { ...inventory, found: [found("theirs", { owners: [], holds: ["subnet-id"], ...more })] } },
+      ),
+    );
+  const plan = planWith({});
+  const { vpc, subnet, link, spare, node } = verdictsOf(plan);
+  assert.deepEqual(
+    [vpc, subnet, link, spare, node],
+    ["keep blocked", "keep blocked", "keep blocked", "delete owned", "delete owned"],
+  );
+  assert.deepEqual(
+    plan.blockers.map(({ id, pins }) => [id, pins.length]),
+    [["theirs", 2]],
+  );
+  assert.deepEqual(planWith({ madeBy: "route-id" }).blockers, [], "it goes with something in the plan");
 });

@@ -125,8 +125,8 @@ test("in use is given up at the timeout, and named with what it holds back", asy
   assert.deepEqual(
     report.remaining.map(({ name, why }) => [name, why]),
     [
-      ["vpc", "it waits for Subnet subnet"],
       ["subnet", "busy (tried for 20m)"],
+      ["vpc", "it waits for Subnet subnet"],
     ],
   );
   assert.deepEqual([report.outcome, report.deleted.map(({ name }) => name)], ["incomplete", ["other"]]);

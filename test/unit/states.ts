@@ -77,13 +77,19 @@ export function exportOf(specs, stack = "dev") {
 export const resourcesOf = (specs, stack = "dev") => readResources(exportOf(specs, stack), stack, new Secrets());
 
 /** `live` may hold `api` (the one cluster's contents) and any of the live facts. Without it, nothing was contacted. */
-export function decideOn(resources, { live, remembered, ...choices } = {}) {
+export function decideOn(resources, { live, remembered, marks = [], ...choices } = {}) {
   const clusters = findClusters(resources, choices, remembered);
   const { api, ...rest } = live ?? {};
   const contents = new Map(api ? clusters.map(({ id }) => [id, { state: "up", nodes: [], services: [], ...api }]) : []);
-  const facts = { stacks: ["dev"], resources, clusters, warnings: [] };
+  const facts = {
+    stacks: ["dev"],
+    resources,
+    clusters,
+    warnings: [],
+    marks: marks.map((mark, index) => ({ ...mark, where: `teardown.yaml:${index + 1}` })),
+  };
   return decide(
-    { ...facts, live: live && { clusters: contents, providers: new Map(), mismatched: [], ...rest } },
+    { ...facts, live: live && { clusters: contents, providers: new Map(), mismatched: [], unproven: [], ...rest } },
     choices,
   );
 }

@@ -181,8 +181,8 @@ test("a reason names what it follows from", () => {
 
 test("deleting data comes with a warning", () => {
   assert.deepEqual(planOf({ logs: ["bucket"], disk: ["volume"] }, { deleteVolumes: true }).warnings, [
-    "Bucket logs goes, and its data with it.",
     "Volume disk goes, and its data with it.",
+    "Bucket logs goes, and its data with it.",
   ]);
 });
 

@@ -26,16 +26,21 @@ export function interfaceHolder({ NetworkInterfaceId, Description = "", Attachme
 export const interfacesUsing = (groupId: string, all: readonly NetworkInterface[]): NetworkInterface[] =>
   all.filter(({ Groups }) => Groups?.some(({ GroupId }) => GroupId === groupId));
 
-const namesGroup = ({ IpPermissions = [], IpPermissionsEgress = [] }: SecurityGroup, groupId: string) =>
-  [...IpPermissions, ...IpPermissionsEgress].some((rule) =>
-    rule.UserIdGroupPairs?.some(({ GroupId }) => GroupId === groupId),
-  );
+export const groupsNamedBy = ({ IpPermissions = [], IpPermissionsEgress = [] }: SecurityGroup): string[] =>
+  [...IpPermissions, ...IpPermissionsEgress]
+    .flatMap((rule) => rule.UserIdGroupPairs ?? [])
+    .map((pair) => pair.GroupId!);
 
 const HELD_KINDS = ["ec2/subnet", "ec2/securityGroup", "ec2/internetGateway", "ec2/vpc"];
 
 export const canBeHeld = ({ type }: CloudObject): boolean => HELD_KINDS.includes(kindKey(type));
 
-export async function findHolders(session: Session, objects: readonly CloudObject[]): Promise<[string, Holder[]][]> {
+/** `revokesRules` tells the groups for which the provider itself takes away the rules that name them. */
+export async function findHolders(
+  session: Session,
+  objects: readonly CloudObject[],
+  revokesRules: (cloudId: string) => boolean,
+): Promise<[string, Holder[]][]> {
   const ids = (kind: string) => objects.filter(({ type }) => kindKey(type) === kind).map(({ cloudId }) => cloudId);
   const [ownSubnets, ownGroups, ownGateways] = await Promise.all([
     list.subnets(session, "subnet-id", ids("ec2/subnet")),
@@ -58,7 +63,7 @@ export async function findHolders(session: Session, objects: readonly CloudObjec
     "ec2/securityGroup": (id) => [
       ...interfacesUsing(id, interfaces).map(interfaceHolder),
       ...groups
-        .filter((group) => group.GroupId !== id && namesGroup(group, id))
+        .filter((group) => group.GroupId !== id && !revokesRules(id) && groupsNamedBy(group).includes(id))
         .map(({ GroupId = "" }) => ({
           cloudId: GroupId,
           description: `a rule of security group ${GroupId}`,

@@ -108,7 +108,12 @@ export class Aws implements Cloud {
   }
 
   async holders(objects: readonly CloudObject[]): Promise<Map<string, Holder[]>> {
-    const asking = [...this.bySession(objects.filter(canBeHeld))].map(([session, here]) => findHolders(session, here));
+    const revoking = new Set(
+      this.resources.filter(({ inputs }) => inputs.revokeRulesOnDelete === true).map(({ cloudId }) => cloudId),
+    );
+    const asking = [...this.bySession(objects.filter(canBeHeld))].map(([session, here]) =>
+      findHolders(session, here, (cloudId) => revoking.has(cloudId)),
+    );
     return new Map((await this.doing("listing what is on the network", Promise.all(asking))).flat());
   }
 

@@ -1,4 +1,5 @@
 // One API server, through the official client.
+import { spawn } from "node:child_process";
 import {
   ApiException,
   CoreV1Api,
@@ -15,6 +16,7 @@ import type { ClusterApi } from "../../model/ports.js";
 import { textAt } from "../../model/values.js";
 
 const REQUEST_TIMEOUT_MS = 15_000;
+const LOGIN_TIMEOUT_MS = 60_000;
 const PAGE_SIZE = 500;
 const CLEANUP_FINALIZERS = ["service.kubernetes.io/load-balancer-cleanup", "service.k8s.aws/resources"];
 const NO_ANSWER = /^(ECONN\w+|ETIMEDOUT|E(HOST|NET)(UNREACH|DOWN)|ENOTFOUND|EAI_AGAIN|EPIPE)$/;
@@ -33,7 +35,10 @@ function toFailure(error: unknown, server: string): Failure {
   if (error instanceof Error && error.name === "AbortError")
     return new Failure("transient", `${server} did not answer`);
   if (code && NO_ANSWER.test(code)) return new Failure("transient", `${server} did not answer: ${code}`);
-  return new Failure("forbidden", `cannot log in to ${server}: ${messageOf(error).trim().split("\n")[0]}`);
+  return new Failure(
+    "forbidden",
+    `cannot log in to ${server}: ${messageOf(error).trim().split("\n")[0] || "its credential plugin gave no answer"}`,
+  );
 }
 
 function toService({ metadata, status }: V1Service): LoadBalancerService {
@@ -46,12 +51,25 @@ function toService({ metadata, status }: V1Service): LoadBalancerService {
 const hasLoadBalancer = ({ spec, metadata }: V1Service) =>
   spec?.type === "LoadBalancer" || metadata?.finalizers?.some((finalizer) => CLEANUP_FINALIZERS.includes(finalizer));
 
+/** A credential plugin that waits for a person would hang the run, and the client has no setting against it. */
+function limitLogins(config: KubeConfig, timeout: number): void {
+  const { authenticators } = config as unknown as { authenticators: { execFn?: unknown }[] };
+  for (const authenticator of authenticators.filter((each) => each.execFn)) {
+    authenticator.execFn = (command: string, args: string[] | null, options: object) =>
+      spawn(command, args ?? [], { ...options, timeout, stdio: ["ignore", "pipe", "pipe"] });
+  }
+}
+
 export class KubernetesApi implements ClusterApi {
   readonly server: string;
   private readonly core: CoreV1Api;
   private objects?: KubernetesObjectApi;
 
-  constructor(private readonly config: KubeConfig) {
+  constructor(
+    private readonly config: KubeConfig,
+    loginTimeoutMs = LOGIN_TIMEOUT_MS,
+  ) {
+    limitLogins(config, loginTimeoutMs);
     const url = config.getCurrentCluster()!.server;
     this.server = url.replace(/\/\/[^/]*@/, "//");
     // The client has no timeout of its own, and this is the one hook that all its APIs call for each request.

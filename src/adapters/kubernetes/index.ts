@@ -14,7 +14,7 @@ import { loadKubeconfig } from "./kubeconfig.js";
 const MOST_READS_AT_ONCE = 16;
 const SECOND_TRY_AFTER_MS = 500;
 
-export interface KubernetesView extends Pick<LiveFacts, "clusters" | "providers" | "mismatched"> {
+export interface KubernetesView extends Pick<LiveFacts, "clusters" | "providers" | "mismatched" | "unproven"> {
   /** By cluster id. */
   readonly apis: ReadonlyMap<string, ClusterApi>;
 }
@@ -40,7 +40,7 @@ const twice = <Reply>(ask: () => Promise<Reply>): Promise<Reply> =>
     return ask();
   });
 
-/** For each object that the API has under that name: whether it is the very one in the state. */
+/** For each object with a UID in the state: whether the API has one of that name, and whether it is that very one. */
 async function compareUids(api: KubernetesApi, objects: readonly Resource[]) {
   const limit = pLimit(MOST_READS_AT_ONCE);
   const compare = async (object: Resource) => {
@@ -50,7 +50,7 @@ async function compareUids(api: KubernetesApi, objects: readonly Resource[]) {
     const [name, namespace] = object.cloudId?.split("/").reverse() ?? [];
     const live =
       apiVersion && kind && uid && name && (await twice(() => api.uidOf(apiVersion, kind, { name, namespace })));
-    return live ? { id: object.id, same: live === uid } : undefined;
+    return apiVersion && kind && uid ? { id: object.id, exists: !!live, same: live === uid } : undefined;
   };
   return (await Promise.all(objects.map((object) => limit(() => compare(object))))).filter(isDefined);
 }
@@ -67,8 +67,10 @@ async function connect(provider: Resource, objects: readonly Resource[], workDir
     if (source.text) return { api, proven: true, mismatched: [] };
     // A file, unlike a text in the state, may have been pointed at another cluster since.
     const compared = await compareUids(api, objects);
-    const mismatched = compared.filter(({ same }) => !same).map(({ id }) => id);
-    return { api, proven: compared.some(({ same }) => same), mismatched };
+    const proven = compared.some(({ same }) => same);
+    // Some may have been deleted by hand. If none is there, this is most likely another cluster.
+    const mismatched = compared.filter(({ same, exists }) => !same && (exists || !proven)).map(({ id }) => id);
+    return { api, proven, mismatched };
   } catch (error) {
     return { problem: noAccess(error), proven: false, mismatched: [] };
   }
@@ -129,6 +131,7 @@ export async function observeKubernetes(
     apis,
     clusters: contents,
     providers: new Map([...connections].flatMap(([id, { problem }]) => (problem ? [[id, problem] as const] : []))),
+    unproven: [...connections].filter(([, { api, proven }]) => api && !proven).map(([id]) => id),
     mismatched: [...connections.values()].flatMap(({ mismatched }) => mismatched),
   };
 }

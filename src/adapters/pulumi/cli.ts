@@ -1,5 +1,4 @@
 // The Pulumi CLI, through the automation API. All reading of its error texts happens here.
-import { statSync } from "node:fs";
 import type { LocalWorkspace } from "@pulumi/pulumi/automation/index.js";
 import { Failure, Refusal, messageOf } from "../../model/errors.js";
 import type { Export } from "./state.js";
@@ -43,8 +42,6 @@ export class PulumiCli {
   private constructor(private readonly workspace: LocalWorkspace) {}
 
   static async open(workDir: string): Promise<PulumiCli> {
-    if (!statSync(workDir, { throwIfNoEntry: false })?.isDirectory())
-      throw new Refusal(`--cwd: ${workDir} is not a folder.`);
     const { LocalWorkspace } = await import("@pulumi/pulumi/automation/index.js");
     const workspace = await LocalWorkspace.create({ workDir, envVars: ENVIRONMENT }).catch((error: unknown) => {
       const cause = messageOf(error).includes("ENOENT")

@@ -1,6 +1,6 @@
-// Follows the events that `pulumi destroy --json` prints, one to a line.
+// Follows the events that the engine prints with --json, one to a line.
 import { Failure, type FailureKind } from "../../model/errors.js";
-import { textAt } from "../../model/values.js";
+import { textAt, textsIn, valueAt } from "../../model/values.js";
 
 const KINDS: [FailureKind, RegExp][] = [
   [
@@ -33,9 +33,11 @@ export type StepListener = (urn: string, cloudId: string | undefined, step: "sta
 export class EngineEvents {
   /** By URN, with "" for those that name no resource. */
   readonly errors = new Map<string, string>();
+  /** What each step came to, by URN. */
+  readonly results = new Map<string, { op: string; changed: string[] }>();
   private partial = "";
 
-  constructor(private readonly onStep: StepListener) {}
+  constructor(private readonly onStep: StepListener = () => {}) {}
 
   readonly read = (output: string): void => {
     const lines = (this.partial + output).split("\n");
@@ -58,6 +60,9 @@ export class EngineEvents {
       const urn = field("urn");
       if (urn && field("op") !== "same") this.onStep(urn, field("old", "id"), step);
     }
+    const result = valueAt(event, "resOutputsEvent", "metadata");
+    const [resultUrn, op] = [textAt(result, "urn"), textAt(result, "op")];
+    if (resultUrn && op) this.results.set(resultUrn, { op, changed: textsIn(valueAt(result, "diffs")) });
     if (textAt(event, "diagnosticEvent", "severity") !== "error") return;
     const urn = textAt(event, "diagnosticEvent", "urn") ?? "";
     this.errors.set(urn, `${this.errors.get(urn) ?? ""} ${textAt(event, "diagnosticEvent", "message") ?? ""}`);

@@ -1,6 +1,6 @@
 // Runs the Pulumi engine on explicit targets, and on nothing else.
 import { groupBy } from "../../model/collections.js";
-import type { Decision } from "../../model/decision.js";
+import { type Decision, releasedByEdit } from "../../model/decision.js";
 import { Failure, Refusal, asFailure, messageOf } from "../../model/errors.js";
 import { reachable } from "../../model/graph.js";
 import type { Engine, EngineRun } from "../../model/ports.js";
@@ -10,7 +10,7 @@ import { detach, rename } from "./edits.js";
 import { EngineEvents, type StepListener, failureFrom } from "./engine-events.js";
 import type { PulumiStack, Snapshot } from "./stack.js";
 import { entriesOf } from "./state.js";
-import { fingerprint, overreaching, requireNoOtherDependents, stillPresent, targetArguments } from "./targets.js";
+import { overreaching, requireNoOtherDependents, stillPresent, targetArguments } from "./targets.js";
 
 /** The state that one run left is taken as the start of the next only if that follows at once. */
 const SNAPSHOT_FRESH_MS = 500;
@@ -26,10 +26,13 @@ export class PulumiEngine implements Engine {
   constructor(private readonly stack: PulumiStack) {}
 
   /** Refuses, with nothing changed, unless the state is as planned and the engine's preview takes no more than that. */
-  async preflight({ plan, ending, resources: byId }: Decision): Promise<void> {
+  async preflight(decision: Decision): Promise<void> {
+    const { plan, resources: byId, releasedLast } = decision;
     const { name, resources } = this.stack;
-    const going = plan.resources.flatMap(({ id, action }) => (action === "keep" ? [] : (byId.get(id) ?? [])));
-    const stranded = ending.flatMap((cluster) => cluster.stranded).map((id) => byId.get(id)!);
+    const going = plan.resources.flatMap(({ id, action }) =>
+      action === "keep" || releasedLast.has(id) ? [] : (byId.get(id) ?? []),
+    );
+    const stranded = releasedByEdit(decision).map((id) => byId.get(id)!);
     // These can be targeted only after an edit of the state, and so can all that they need.
     const waiting = reachable([...stranded, ...overreaching(going, resources)], (each) =>
       recordedNeeds(each).map((id) => byId.get(id)!),
@@ -41,14 +44,7 @@ export class PulumiEngine implements Engine {
 
     if (state.status === "rejected")
       throw new Refusal(`Cannot read stack ${name}: ${this.stack.secrets.mask(messageOf(state.reason))}`);
-    const versions = (all: readonly Resource[]) =>
-      all
-        .map((each) => fingerprint(each) + each.modified)
-        .sort()
-        .join();
-    if (versions(state.value.resources) !== versions(resources)) {
-      throw new Refusal(`Stack ${name} has changed since the plan was made. Run again, to plan from its new state.`);
-    }
+    this.stack.requireUnchanged(state.value);
     if (preview.status === "rejected")
       throw new Refusal(`The Pulumi engine cannot destroy stack ${name}: ${messageOf(preview.reason)}`);
   }
@@ -106,6 +102,10 @@ export class PulumiEngine implements Engine {
       state,
       entriesOf(state.exported).filter(({ urn }) => !urns.has(urn)),
     );
+  }
+
+  async removeStack(): Promise<void> {
+    await this.stack.cli.run(["stack", "rm", "--yes", `--stack=${this.stack.name}`]);
   }
 
   private async preview(targets: readonly Resource[]): Promise<void> {

@@ -7,6 +7,8 @@ const SHORTEST_MASKED = 6;
 
 /** Unwraps a state's secrets, and remembers them so that they can be kept out of messages. */
 export class Secrets {
+  /** How many values could not be revealed. */
+  encrypted = 0;
   private readonly texts = new Set<string>();
 
   /** A value that is still encrypted becomes undefined. */
@@ -16,7 +18,7 @@ export class Secrets {
     if (value[SIGNATURE_KEY] !== SECRET) {
       return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, this.reveal(inner)]));
     }
-    if (typeof value.plaintext !== "string") return undefined;
+    if (typeof value.plaintext !== "string") return void this.encrypted++;
     const plain = this.reveal(JSON.parse(value.plaintext));
     this.add(plain);
     return plain;

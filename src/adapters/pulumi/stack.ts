@@ -1,10 +1,12 @@
 // One stack's state: reading it, and editing it with a backup first.
-import { messageOf } from "../../model/errors.js";
+import { Refusal, messageOf } from "../../model/errors.js";
 import type { Resource } from "../../model/resource.js";
+import { splitUrn } from "../../model/urn.js";
 import { StackFiles } from "../stack-files.js";
 import { PulumiCli } from "./cli.js";
 import { Secrets } from "./secrets.js";
-import { type Entry, type Export, entriesOf, pendingWarnings, readResources, splitUrn } from "./state.js";
+import { type Entry, type Export, entriesOf, pendingWarnings, readResources } from "./state.js";
+import { fingerprint } from "./targets.js";
 
 export interface Snapshot {
   readonly exported: Export;
@@ -41,6 +43,27 @@ export class PulumiStack {
   async snapshot(): Promise<Snapshot> {
     const exported = JSON.parse(await this.cli.run(["stack", "export", `--stack=${this.name}`])) as Export;
     return { exported, resources: readResources(exported, this.name, this.secrets) };
+  }
+
+  requireUnchanged({ resources }: Snapshot): void {
+    const versions = (all: readonly Resource[]) =>
+      all
+        .map((each) => fingerprint(each) + each.modified)
+        .sort()
+        .join();
+    if (versions(resources) === versions(this.resources)) return;
+    throw new Refusal(`Stack ${this.name} has changed since the plan was made. Run again, to plan from its new state.`);
+  }
+
+  /** Sets `protect` to the given value for each id. */
+  async setProtection(flags: ReadonlyMap<string, boolean>): Promise<void> {
+    const state = await this.snapshot();
+    this.requireUnchanged(state);
+    const flagged = entriesOf(state.exported).map((entry, index) => {
+      const protect = flags.get(state.resources[index]!.id);
+      return protect === undefined ? entry : { ...entry, protect };
+    });
+    await this.edit(state, flagged);
   }
 
   /** Gives the state as it then is. Nothing is written if nothing changes. */

@@ -2,6 +2,7 @@
 import { addTo, isDefined } from "../../model/collections.js";
 import { Refusal } from "../../model/errors.js";
 import type { Resource } from "../../model/resource.js";
+import { splitUrn } from "../../model/urn.js";
 import { type Props, asList, isProps, textAt, valueAt } from "../../model/values.js";
 import type { Secrets } from "./secrets.js";
 
@@ -25,12 +26,6 @@ export interface Export {
 }
 
 export const entriesOf = (exported: Export): Entry[] => exported.deployment?.resources ?? [];
-
-/** `urn:pulumi:STACK::PROJECT::TYPES::NAME`. Only the name may hold `::`. */
-export function splitUrn(urn: string): { stack: string; project: string; name: string } {
-  const [stack = "", project = "", , ...name] = urn.slice("urn:pulumi:".length).split("::");
-  return { stack, project, name: name.join("::") };
-}
 
 /** A provider reference is `URN::ID`. */
 export const providerUrn = (reference: string): string => reference.slice(0, reference.lastIndexOf("::"));
@@ -91,6 +86,7 @@ export function readResources(exported: Export, stack: string, secrets: Secrets)
       parent: resolve(entry.parent),
       provider: resolve(undefined, exact?.length ? exact : providers),
       deletedWith: resolve(entry.deletedWith),
+      viewOf: resolve(textAt(entry, "viewOf")),
       dependencies: [...resolveAll(entry.dependencies), ...resolveAll(entry.replaceWith)],
       propertyDependencies: Object.fromEntries(byProperty),
       inputs,

@@ -1,5 +1,5 @@
 import { AWS_KINDS } from "./aws.js";
-import type { Kind, KindTable, Role } from "./kind.js";
+import { type Kind, type KindTable, type Role, tokenOf } from "./kind.js";
 import { KUBERNETES_KINDS } from "./kubernetes.js";
 import { OPENSTACK_KINDS } from "./openstack.js";
 
@@ -8,6 +8,10 @@ const TABLES = new Map<string, KindTable>([
   ["openstack", OPENSTACK_KINDS],
   ["kubernetes", KUBERNETES_KINDS],
 ]);
+
+export const KNOWN_TOKENS: readonly string[] = ["aws", "openstack"].flatMap((provider) =>
+  Object.keys(TABLES.get(provider)!).map((key) => tokenOf(provider, key)),
+);
 
 /** The key under which a provider's table lists the type. */
 export function kindKey(type: string): string {

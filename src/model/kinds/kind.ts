@@ -30,3 +30,7 @@ export type KindTable = Readonly<Record<string, Kind>>;
 
 export const each = (keys: readonly string[], kind: Kind): KindTable =>
   Object.fromEntries(keys.map((key) => [key, kind]));
+
+/** The type token for a key of the AWS or the OpenStack table. */
+export const tokenOf = (provider: string, key: string): string =>
+  `${provider}:${key}:${key.split("/")[1]!.replace(/^./, (initial) => initial.toUpperCase())}`;

@@ -5,8 +5,8 @@ import type { Rule } from "./rule.js";
 const message = "a disk stays unless it is marked owned or --delete-volumes is given";
 
 export const dataRule: Rule =
-  ({ choices }) =>
+  ({ choices, marks }) =>
   (resource) =>
-    roleOf(resource) === "disk" && !choices.deleteVolumes && !isDeclaredOurs(resource)
+    roleOf(resource) === "disk" && !resource.external && !choices.deleteVolumes && !isDeclaredOurs(resource, marks)
       ? { action: "keep", reason: { code: "data", message } }
       : undefined;

@@ -1,24 +1,26 @@
 import { REASON_KEY, ownershipOf } from "../../model/marks.js";
 import { type Resource, tagsOf } from "../../model/resource.js";
 import { label } from "../../model/words.js";
+import { type Marks, describeMark } from "../marks.js";
 import type { Rule } from "./rule.js";
 
-function ownProtection(resource: Resource): string | undefined {
+function ownProtection(resource: Resource, marks: Marks): string | undefined {
+  const mark = marks.keeping.get(resource);
+  if (mark?.mark === "protected") return describeMark("protected", mark);
   // The tags of something that is only read are its owner's marks, not this stack's.
   const tags = resource.external ? {} : tagsOf(resource);
   const [ownership, reason] = [ownershipOf(tags), tags[REASON_KEY]];
-  if (ownership === "protected") return reason ? `marked protected: ${reason}` : "marked protected";
+  // `unprotect` cannot take a tag off, so its record outweighs the tag, though never the flag.
+  const lifted = !resource.protect && marks.declaredOurs.has(resource);
+  if (ownership === "protected" && !lifted) return reason ? `marked protected: ${reason}` : "marked protected";
   if (!resource.protect) return undefined;
   return ownership === "external" && reason ? `protected, and managed by ${reason}` : "protected in the state";
 }
 
-export const protectedRule: Rule = ({ state }) => {
-  const coveredBy = new Map<Resource, Resource>();
-  for (const component of state.resources.filter(({ custom, protect }) => !custom && protect)) {
-    for (const member of state.families([component])) if (!coveredBy.has(member)) coveredBy.set(member, component);
-  }
+export const protectedRule: Rule = ({ state, marks }) => {
+  const coveredBy = state.covered(state.resources.filter(({ custom, protect }) => !custom && protect));
   return (resource) => {
-    const message = ownProtection(resource);
+    const message = ownProtection(resource, marks);
     if (message) return { action: "keep", reason: { code: "protected", message } };
     const component = coveredBy.get(resource);
     if (!component) return undefined;

@@ -1,6 +1,7 @@
 import { kindKey } from "../../model/kinds/index.js";
 import { REASON_KEY, clustersInTags, ownershipOf } from "../../model/marks.js";
 import { type Resource, tagsOf } from "../../model/resource.js";
+import { describeMark } from "../marks.js";
 import type { Rule } from "./rule.js";
 
 /** EKS users tag the networks that they create as `shared` by habit. */
@@ -16,7 +17,11 @@ function whyShared(resource: Resource): string | undefined {
   return cluster === undefined ? undefined : `tagged as shared with cluster ${cluster}`;
 }
 
-export const sharedRule: Rule = () => (resource) => {
-  const message = whyShared(resource);
-  return message ? { action: "keep", reason: { code: "shared", message } } : undefined;
-};
+export const sharedRule: Rule =
+  ({ marks }) =>
+  (resource) => {
+    if (resource.external) return undefined;
+    const mark = marks.keeping.get(resource);
+    const message = mark ? describeMark("as externally managed", mark) : whyShared(resource);
+    return message ? { action: "keep", reason: { code: "shared", message } } : undefined;
+  };

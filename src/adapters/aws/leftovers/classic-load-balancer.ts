@@ -10,12 +10,22 @@ export const classicLoadBalancer: LeftoverKind = {
       session,
       classic.map((each) => each.LoadBalancerName!),
     );
-    return classic.flatMap(({ LoadBalancerName, VPCId, DNSName, Instances = [] }) => {
-      const [name, tags] = [LoadBalancerName!, tagged.get(LoadBalancerName)];
-      if (!tags) return [];
-      const targets = Instances.map((instance) => instance.InstanceId!);
-      return { name, cloudId: name, network: VPCId, hostname: DNSName, targets, ...marksIn(tags, namesService(tags)) };
-    });
+    return classic.flatMap(
+      ({ LoadBalancerName, VPCId, DNSName, Instances = [], Subnets = [], SecurityGroups = [] }) => {
+        const [name, tags] = [LoadBalancerName!, tagged.get(LoadBalancerName)];
+        if (!tags) return [];
+        const targets = Instances.map((instance) => instance.InstanceId!);
+        return {
+          name,
+          cloudId: name,
+          network: VPCId,
+          hostname: DNSName,
+          targets,
+          holds: [...Subnets, ...SecurityGroups],
+          ...marksIn(tags, namesService(tags)),
+        };
+      },
+    );
   },
 
   remove: ({ elb }, { cloudId }) => elb.deleteLoadBalancer({ LoadBalancerName: cloudId }),

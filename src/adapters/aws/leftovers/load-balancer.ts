@@ -23,20 +23,23 @@ export const loadBalancer: LeftoverKind = {
     );
     const present = v2.filter((each) => tagged.has(each.LoadBalancerArn));
     return Promise.all(
-      present.map(async ({ LoadBalancerArn, LoadBalancerName, VpcId, DNSName }) => {
-        const [cloudId, tags] = [LoadBalancerArn!, tagged.get(LoadBalancerArn)!];
-        const { owners, objection } = marksIn(tags, namesService(tags));
-        const groups = targetGroups.filter((group) => group.LoadBalancerArns?.includes(cloudId));
-        return {
-          name: LoadBalancerName!,
-          cloudId,
-          network: VpcId,
-          hostname: DNSName,
-          targets: groups.flatMap(({ instances }) => instances),
-          owners,
-          objection: objection ?? (networks.includes(VpcId!) ? await protection(session, cloudId) : undefined),
-        };
-      }),
+      present.map(
+        async ({ LoadBalancerArn, LoadBalancerName, VpcId, DNSName, AvailabilityZones = [], SecurityGroups = [] }) => {
+          const [cloudId, tags] = [LoadBalancerArn!, tagged.get(LoadBalancerArn)!];
+          const { objection, ...marks } = marksIn(tags, namesService(tags));
+          const groups = targetGroups.filter((group) => group.LoadBalancerArns?.includes(cloudId));
+          return {
+            name: LoadBalancerName!,
+            cloudId,
+            network: VpcId,
+            hostname: DNSName,
+            targets: groups.flatMap(({ instances }) => instances),
+            holds: [...AvailabilityZones.map(({ SubnetId }) => SubnetId!), ...SecurityGroups],
+            ...marks,
+            objection: objection ?? (networks.includes(VpcId!) ? await protection(session, cloudId) : undefined),
+          };
+        },
+      ),
     );
   },
 

@@ -2,7 +2,7 @@
 import type { IpPermission, SecurityGroup } from "@aws-sdk/client-ec2";
 import { heldBy } from "../../../model/holders.js";
 import { unlessGone } from "../errors.js";
-import { interfaceHolder, interfacesUsing } from "../holders.js";
+import { groupsNamedBy, interfaceHolder, interfacesUsing } from "../holders.js";
 import { interfaces, securityGroups, toTags } from "../listings.js";
 import type { LeftoverKind } from "./kind.js";
 import { marksIn } from "./marks.js";
@@ -34,6 +34,7 @@ export const securityGroup: LeftoverKind = {
         cloudId,
         network: group.VpcId,
         targets: [],
+        holds: groupsNamedBy(group),
         usedBy,
         ...marksIn(tags, madeByCloudController(group)),
       };

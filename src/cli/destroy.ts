@@ -1,16 +1,13 @@
-// Each command gives its exit code.
-import { type Plan, Refusal, destroy, plan } from "../index.js";
-import { confirmByName } from "./confirm.js";
+import { type DestroyOptions, type Plan, Refusal, destroy, readPlan } from "../index.js";
 import { EXIT } from "./exit-codes.js";
-import type { DestroyFlags, PlanFlags } from "./flags.js";
-import { planText } from "./plan-view.js";
+import { askToDestroy } from "./menu.js";
 import { jsonPrinter, textPrinter } from "./printers.js";
-import { painterFor, toJson } from "./terminal.js";
 
-export async function planCommand({ json, ...options }: PlanFlags): Promise<number> {
-  const made = await plan(options);
-  console.log(json ? toJson(made, 2) : planText(made, painterFor(process.stdout)));
-  return EXIT.complete;
+export interface DestroyFlags extends Omit<DestroyOptions, "confirm"> {
+  readonly json?: boolean;
+  readonly yes?: boolean;
+  readonly timeout?: number;
+  readonly plan?: string;
 }
 
 /** The first signal lets the deletes in progress finish. The second does not wait. */
@@ -23,18 +20,27 @@ function abortOnSignals(controller: AbortController): void {
   process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
 }
 
-export async function destroyCommand({ json, yes, timeout, ...options }: DestroyFlags): Promise<number> {
+export async function destroyCommand({
+  json,
+  yes,
+  timeout,
+  plan: planFile,
+  ...options
+}: DestroyFlags): Promise<number> {
   const printer = json ? jsonPrinter(process.stdout) : textPrinter(process.stdout);
   const interruption = new AbortController();
-  async function confirm(made: Plan): Promise<boolean> {
-    if (!yes && !(await confirmByName(made, !json && process.stdout.isTTY))) return false;
+  async function confirm(plan: Plan) {
+    const answer = yes || (await askToDestroy(plan, options.cwd, !json && process.stdout.isTTY));
+    if (answer !== true) return answer;
     abortOnSignals(interruption);
-    printer.begin(made);
+    printer.begin(plan);
     return true;
   }
   try {
+    const approved = planFile === undefined ? undefined : await readPlan(planFile);
     const report = await destroy({
       ...options,
+      approved,
       timeoutMs: timeout,
       confirm,
       onEvent: printer.print,
@@ -42,8 +48,7 @@ export async function destroyCommand({ json, yes, timeout, ...options }: Destroy
     });
     return EXIT[report.outcome];
   } catch (error) {
-    const promptClosed = error instanceof Error && error.name === "ExitPromptError";
-    if (promptClosed || (interruption.signal.aborted && error instanceof Refusal)) return EXIT.interrupted;
+    if (interruption.signal.aborted && error instanceof Refusal) return EXIT.interrupted;
     throw error;
   } finally {
     printer.close();

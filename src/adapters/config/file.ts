@@ -1,0 +1,112 @@
+// teardown.yaml, beside the project's Pulumi.yaml.
+import { existsSync } from "node:fs";
+import { readFile, realpath, rm, writeFile } from "node:fs/promises";
+import { basename, dirname, join, resolve } from "node:path";
+import { type Document, LineCounter, type Node, YAMLSeq, isSeq, parseDocument } from "yaml";
+import { type Config, type Mark, type MarkEdit, NO_CONFIG } from "../../model/config.js";
+import { Refusal, messageOf } from "../../model/errors.js";
+import { badFile, readText } from "../text-file.js";
+
+const NAMES = ["teardown.yaml", "teardown.yml"];
+const PROJECT_FILES = ["Pulumi.yaml", "Pulumi.yml", "Pulumi.json"];
+
+/** A key with nothing under it is null. */
+type Stored = { [Key in "overrides" | "clusters"]?: Config[Key] | null } & { marks?: Mark[] | null };
+
+function projectAround(dir: string): string | undefined {
+  if (PROJECT_FILES.some((name) => existsSync(join(dir, name)))) return dir;
+  return dir === dirname(dir) ? undefined : projectAround(dirname(dir));
+}
+
+async function parse(path: string, text: string): Promise<{ document: Document; config: Config }> {
+  const lines = new LineCounter();
+  const document = parseDocument(text, { lineCounter: lines, prettyErrors: false });
+  const refuse = (line: number, cause: string) => new Refusal(`${path}:${line}: ${cause}`);
+  const [error] = [...document.errors, ...document.warnings];
+  if (error) {
+    const hint = error.code === "MULTIPLE_DOCS" ? "it holds more than one YAML document" : error.message;
+    throw refuse(lines.linePos(error.pos[0]).line, `${hint}.`);
+  }
+  let stored: Stored | null;
+  try {
+    stored = document.toJS() as Stored | null;
+  } catch (fault) {
+    throw badFile(path, `${messageOf(fault)}. A selector that starts with * needs quotes`);
+  }
+  if (stored === null) return { document, config: NO_CONFIG };
+  const fault = (await import("./validate.js")).findFault(document, stored, lines);
+  if (fault) throw refuse(fault.line, fault.cause);
+
+  const lineOf = (index: number) =>
+    lines.linePos((document.getIn(["marks", index], true) as Node | undefined)?.range?.[0] ?? 0).line;
+  const config = {
+    marks: (stored.marks ?? []).map((mark, index) => ({ ...mark, where: `${basename(path)}:${lineOf(index)}` })),
+    overrides: stored.overrides ?? {},
+    clusters: (stored.clusters ?? []).map((each) => ({
+      ...each,
+      kubeconfig: each.kubeconfig && resolve(dirname(path), each.kubeconfig),
+    })),
+  };
+  return { document, config };
+}
+
+export class ConfigFile {
+  private constructor(
+    readonly path: string,
+    readonly config: Config,
+    private readonly text: string | undefined,
+    private readonly document: Document,
+  ) {}
+
+  static async open(workDir: string): Promise<ConfigFile> {
+    const paths = NAMES.map((name) => join(projectAround(workDir) ?? workDir, name));
+    const [found, second] = paths.filter((path) => existsSync(path));
+    if (second) throw badFile(second, `${NAMES[0]} is there too. Keep one of the two`);
+    const [path, text] = [found ?? paths[0]!, found && (await readText(found))];
+    const { document, config } = await parse(path, text ?? "");
+    return new ConfigFile(path, config, text, document);
+  }
+
+  /** Keeps the user's comments. Gives a function that puts the file back as it was. */
+  async apply({ add, remove }: MarkEdit): Promise<() => Promise<void>> {
+    if (add.length + remove.length === 0) return async () => {};
+    const { path } = this;
+    const before = existsSync(path) ? await readFile(path) : undefined;
+    if ((before && (await readText(path))) !== this.text) throw badFile(path, "it has changed meanwhile. Run again");
+    const edited = this.edited(add, remove);
+    await parse(path, edited);
+    // Written in place, which keeps its mode and any link to it.
+    await writeFile(path, this.text?.includes("\r\n") ? edited.replace(/\r?\n/g, "\r\n") : edited).catch(
+      (error: unknown) => {
+        throw badFile(path, `it cannot be written: ${messageOf(error)}`);
+      },
+    );
+    return async () => (before ? writeFile(path, before) : rm(await realpath(path)));
+  }
+
+  private edited(add: MarkEdit["add"], remove: MarkEdit["remove"]): string {
+    const isBlank = this.document.toJS() === null;
+    const document = isBlank
+      ? parseDocument(`${this.text?.trimEnd() ?? ""}\nversion: 1\n`.trimStart())
+      : this.document.clone();
+    const stored = document.get("marks", true) as Node | undefined;
+    const marks = isSeq(stored) ? stored : new YAMLSeq();
+    if (marks !== stored) {
+      marks.commentBefore = [stored?.commentBefore, stored?.comment].filter(Boolean).join("\n") || undefined;
+      document.set("marks", marks);
+    }
+    // A comment above a mark may be about more than that mark, so it moves to what follows.
+    let orphaned: string[] = [];
+    marks.items = (marks.items as Node[]).filter((item, index) => {
+      const comments = [...orphaned, item.commentBefore ?? ""].filter(Boolean);
+      const stays = !remove.includes(this.config.marks[index]!);
+      item.commentBefore = comments.join("\n") || undefined;
+      orphaned = stays ? [] : comments;
+      return stays;
+    });
+    marks.comment = [...orphaned, marks.comment].filter(Boolean).join("\n") || undefined;
+    for (const mark of add) marks.add(document.createNode(mark));
+    marks.flow &&= add.length === 0;
+    return document.toString({ lineWidth: 0 });
+  }
+}

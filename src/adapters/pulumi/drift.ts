@@ -1,0 +1,34 @@
+// Asks the providers, through a preview of a refresh, whether resources are as the state has them.
+import { messageOf } from "../../model/errors.js";
+import type { Resource } from "../../model/resource.js";
+import { listOf } from "../../model/words.js";
+import { EngineEvents, failureFrom } from "./engine-events.js";
+import type { PulumiStack } from "./stack.js";
+
+/** By id, for each that is not known to be unchanged: the rest of a sentence that says so. */
+export async function findDrift(
+  { cli, name, secrets }: PulumiStack,
+  resources: readonly Resource[],
+): Promise<Map<string, string>> {
+  if (resources.length === 0) return new Map();
+  const events = new EngineEvents();
+  const args = [
+    "refresh",
+    "--preview-only",
+    "--json",
+    `--stack=${name}`,
+    ...resources.map(({ urn }) => `--target=${urn}`),
+  ];
+  const stopped = await cli.run(args, events.read).then(() => "the engine did not read it", messageOf);
+
+  const describe = ({ urn }: Resource) => {
+    const [result, error] = [events.results.get(urn), events.errors.get(urn)];
+    if (!result || error)
+      return `could not be read: ${failureFrom(secrets.mask(error ?? events.errors.get("") ?? stopped)).message}`;
+    if (result.op === "delete") return "is missing";
+    return result.op === "update"
+      ? `has drifted${result.changed.length > 0 ? ` (${listOf(result.changed)})` : ""}`
+      : undefined;
+  };
+  return new Map(resources.flatMap((resource) => (describe(resource) ? [[resource.id, describe(resource)!]] : [])));
+}

@@ -1,0 +1,45 @@
+// The plan for a pull request.
+import type { Plan, PlannedResource } from "../index.js";
+import { shortType } from "../model/words.js";
+import { mermaidOf } from "./mermaid.js";
+import { clusterLines, sectionsOf, summaryOf } from "./plan-view.js";
+import { plain } from "./terminal.js";
+
+/** A longer table starts folded. */
+const MOST_OPEN_ROWS = 25;
+
+/** Entities keep markup, table cells, links and mentions from forming. */
+const text = (raw: string) =>
+  plain(raw)
+    .replace(/[\\`*_[\]<>&|~$#!]|:(?=\/\/|\w+:)|(?<=www)\./g, (character) => `&#${character.charCodeAt(0)};`)
+    .replaceAll("@", "@&#8203;");
+
+function table(resources: readonly PlannedResource[]): string {
+  const rows = resources.map(({ type, name, cloudId = "", reason }) => {
+    const cells = [shortType(type), name, cloudId, `${reason.code}: ${reason.message}`];
+    return `| ${cells.map(text).join(" | ")} |`;
+  });
+  return ["| Type | Name | Id | Reason |", "| --- | --- | --- | --- |", ...rows].join("\n");
+}
+
+export function planMarkdown(plan: Plan): string {
+  const notes = [
+    ...clusterLines(plan).map((line) => `- ${text(line)}`),
+    ...plan.blockers.map(({ message, remedy }) => `- **Blocker:** ${text(`${message}. ${remedy}`)}`),
+    ...plan.warnings.map((warning) => `- **Warning:** ${text(warning)}`),
+  ];
+  const sections = sectionsOf(plan).map(({ title, resources }) => {
+    const open = resources.length <= MOST_OPEN_ROWS ? " open" : "";
+    return `<details${open}>\n<summary><b>${title} (${resources.length})</b></summary>\n\n${table(resources)}\n\n</details>`;
+  });
+  const graph = mermaidOf(plan);
+  const order = graph && `### Order\n\n\`\`\`mermaid\n${graph}\n\`\`\``;
+  const blocks = [
+    `## Teardown of ${text(plan.stacks.join(", "))}`,
+    `**${summaryOf(plan)}**`,
+    notes.join("\n"),
+    ...sections,
+    order,
+  ];
+  return blocks.filter(Boolean).join("\n\n");
+}

@@ -1,0 +1,69 @@
+// What teardown.yaml says. teardown.schema.json is its format.
+import type { Lifecycle } from "./choices.js";
+import { Refusal } from "./errors.js";
+import type { PlanOptions } from "./options.js";
+import type { Resource } from "./resource.js";
+import { globMatcher } from "./selector.js";
+import { splitUrn } from "./urn.js";
+
+export interface Mark {
+  readonly select: string;
+  readonly mark: "protected" | "external" | "owned";
+  readonly reason?: string;
+  /** A glob for short stack names. Without it, the mark is for every stack. */
+  readonly stack?: string;
+}
+
+export interface PlacedMark extends Mark {
+  /** `teardown.yaml:12` */
+  readonly where: string;
+}
+
+export interface DeclaredCluster {
+  readonly name: string;
+  readonly stack: string;
+  readonly kubeconfig?: string;
+}
+
+export interface Config {
+  readonly marks: readonly PlacedMark[];
+  readonly overrides: Readonly<Record<string, Lifecycle>>;
+  readonly clusters: readonly DeclaredCluster[];
+}
+
+export const NO_CONFIG: Config = { marks: [], overrides: {}, clusters: [] };
+
+export function inStacks(glob = "*"): (resource: Resource) => boolean {
+  const matches = globMatcher(glob);
+  return ({ urn }) => matches(splitUrn(urn).stack);
+}
+
+/** A change to the marks, in the file and in the state. */
+export interface MarkEdit {
+  readonly add: readonly Mark[];
+  readonly remove: readonly PlacedMark[];
+  /** The new `protect` flag of each entry whose flag changes, by id. */
+  readonly flags: ReadonlyMap<string, boolean>;
+}
+
+/** The options with what the file adds for these resources. An option that is given wins. */
+export function withConfig<Options extends PlanOptions>(
+  options: Options,
+  config: Config,
+  resources: readonly Resource[],
+): Options {
+  const [cluster, second] = config.clusters.filter(({ stack }) => resources.some(inStacks(stack)));
+  if (second && options.clusterName === undefined) {
+    throw new Refusal(
+      `teardown.yaml declares both ${cluster!.name} and ${second.name} for the selected stacks. Choose with --cluster-name.`,
+    );
+  }
+  const declared = (options.clusterName ?? cluster?.name) === cluster?.name ? cluster : undefined;
+  const lifecycleOverrides = { ...config.overrides, ...options.lifecycleOverrides };
+  return {
+    ...options,
+    clusterName: options.clusterName ?? declared?.name,
+    kubeconfig: options.kubeconfig ?? declared?.kubeconfig,
+    ...(Object.keys(lifecycleOverrides).length > 0 && { lifecycleOverrides }),
+  };
+}

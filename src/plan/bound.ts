@@ -1,0 +1,33 @@
+// An approved plan is the most that a run may do.
+import type { Decision, JudgedLeftover } from "../model/decision.js";
+import { Refusal } from "../model/errors.js";
+import type { Inventory } from "../model/facts.js";
+import type { Action, Plan, Subject } from "../model/plan.js";
+import { label, listOf } from "../model/words.js";
+
+/** Refuses a decision that goes further, and holds its sweeps to the approved leftovers. */
+export function boundBy(approved: Plan, decision: Decision): Decision {
+  const byId = new Map(approved.resources.map((resource) => [resource.id, resource]));
+  const allows = ({ id, cloudId }: Subject, action: Action) => {
+    const entry = byId.get(id);
+    return (
+      action === "keep" || (entry?.cloudId === cloudId && (entry?.action === "delete" || entry?.action === action))
+    );
+  };
+  const beyond = decision.plan.resources.filter((resource) => !allows(resource, resource.action));
+  if (beyond.length > 0) {
+    const named = beyond.toSorted((a, b) => Number(a.bookkeeping ?? 0) - Number(b.bookkeeping ?? 0));
+    const what = listOf(
+      named.map((resource) => `${resource.action} ${label(resource)}`),
+      5,
+    );
+    throw new Refusal(`The run would go beyond the approved plan: it would ${what}. Make and approve a new plan.`);
+  }
+  const mark = (leftover: JudgedLeftover) =>
+    allows(leftover.found, leftover.action) ? leftover : { ...leftover, unapproved: true };
+  const ending = decision.ending.map((cluster) => ({
+    ...cluster,
+    judge: (listing: Inventory) => cluster.judge(listing).map(mark),
+  }));
+  return { ...decision, ending };
+}

@@ -1,0 +1,58 @@
+// Writes the plan down. Of a resource, only its names and ids go in.
+import { choicesIn } from "../model/choices.js";
+import { type Blocker, type Plan, type PlannedResource, subjectOf } from "../model/plan.js";
+import { type Resource, isBookkeeping } from "../model/resource.js";
+import type { Context } from "./context.js";
+import type { Endings } from "./endings.js";
+import type { Leftover } from "./leftovers.js";
+import type { Judgement } from "./verdicts.js";
+
+interface Findings {
+  readonly leftovers: readonly Leftover[];
+  readonly blockers: readonly Blocker[];
+  readonly warnings: readonly string[];
+}
+
+export function documentOf(
+  { facts, choices }: Context,
+  { verdicts, fates }: Judgement,
+  { order, undeclared }: Endings,
+  findings: Findings,
+): Plan {
+  const entryOf = (resource: Resource): Omit<PlannedResource, "after"> => {
+    const { urn, stack, parent } = resource;
+    const bookkeeping = isBookkeeping(resource) && { bookkeeping: true as const };
+    return {
+      ...subjectOf(resource),
+      urn,
+      stack,
+      ...(parent && { parent }),
+      ...verdicts.get(resource)!,
+      ...bookkeeping,
+    };
+  };
+  const found = findings.leftovers.map(({ found, stack, action, reason }) => ({
+    ...subjectOf(found),
+    stack,
+    action,
+    reason,
+  }));
+  return {
+    formatVersion: 1,
+    stacks: facts.stacks,
+    choices: choicesIn(choices),
+    clusters: facts.clusters.map((cluster) => ({
+      id: cluster.id,
+      name: cluster.name,
+      stack: cluster.stack,
+      ...fates.get(cluster)!,
+    })),
+    resources: [...facts.resources.map(entryOf), ...undeclared, ...found].map((entry) => ({
+      ...entry,
+      after: order.after(entry.id),
+    })),
+    steps: order.steps(),
+    blockers: findings.blockers,
+    warnings: findings.warnings,
+  };
+}

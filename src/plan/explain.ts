@@ -1,0 +1,67 @@
+// Why a resource has its verdict, from the plan document alone.
+import { Refusal } from "../model/errors.js";
+import type { Explanation, Plan, PlannedResource } from "../model/plan.js";
+import { Selector, escapeGlob, selectorCandidates } from "../model/selector.js";
+import { didYouMean } from "../model/suggest.js";
+
+type Change = Explanation["change"];
+
+/** The shortest selector that gives this resource and no other. */
+function selectorFor(plan: Plan, resource: PlannedResource): string {
+  const byName = new Selector(escapeGlob(resource.name));
+  const isUnique =
+    !resource.name.startsWith("-") && plan.resources.filter((other) => byName.matches(other)).length === 1;
+  return escapeGlob(isUnique ? resource.name : (resource.urn ?? resource.name));
+}
+
+function changeFor(plan: Plan, root: PlannedResource): Change {
+  const on = (command: string, ...args: string[]) => [command, "--stack", root.stack, ...args];
+  const unprotect = on("unprotect", selectorFor(plan, root));
+  switch (root.reason.code) {
+    case "owned":
+      return { how: "To keep it", command: on("protect", selectorFor(plan, root)) };
+    case "protected":
+      return { how: "To lift the protection", command: unprotect };
+    case "imported":
+    case "data":
+      return { how: "To declare it ours", command: unprotect };
+    case "override": {
+      const key = /with (.*)=/.exec(root.reason.message)?.[1] ?? root.type;
+      return { how: "To delete it as usual", command: on("destroy", "--lifecycle-overrides", `${key}=Sync`) };
+    }
+    case "not-selected":
+      return { how: "To take the whole stack", command: on("destroy") };
+    case "workload":
+      return { how: "To leave Services alone", command: on("destroy", "--no-drain") };
+    case "leftover":
+      return root.action === "delete"
+        ? { how: "To sweep nothing", command: on("destroy", "--sweep", "off") }
+        : { how: "To sweep it", command: on("destroy", "--sweep", "owned") };
+    case "shared":
+      return { how: "To delete it, remove that mark or tag where it is set" };
+    case "retained":
+      return { how: "To delete it, remove retainOnDelete from the program and run `pulumi up`" };
+    default:
+      return { how: "It is not this stack's to delete, so only its owner can" };
+  }
+}
+
+/** One explanation for each resource that the selector, a cloud id or a plan id gives. */
+export function explain(plan: Plan, selector: string): Explanation[] {
+  const parsed = new Selector(selector);
+  const byId = new Map(plan.resources.map((resource) => [resource.id, resource]));
+  const exact = byId.get(selector);
+  const matched = exact
+    ? [exact]
+    : plan.resources.filter((resource) => parsed.matches(resource) || resource.cloudId === selector);
+  if (matched.length === 0) {
+    throw new Refusal(
+      `Nothing in the plan matches ${selector}.${didYouMean(selector, selectorCandidates(plan.resources))}`,
+    );
+  }
+  return matched.map((resource) => {
+    const chain = new Set([resource]);
+    for (const link of chain) if (byId.has(link.reason.by ?? "")) chain.add(byId.get(link.reason.by!)!);
+    return { chain: [...chain], change: changeFor(plan, [...chain].at(-1)!) };
+  });
+}

@@ -1,0 +1,52 @@
+// The marks of teardown.yaml, laid on the entries that they select.
+import { type PlacedMark, inStacks } from "../model/config.js";
+import type { Resource } from "../model/resource.js";
+import { Selector, selectorCandidates } from "../model/selector.js";
+import { didYouMean } from "../model/suggest.js";
+import { splitUrn } from "../model/urn.js";
+import type { State } from "./state.js";
+
+export interface Marks {
+  /** The mark that keeps a resource, its own or a component's. */
+  readonly keeping: ReadonlyMap<Resource, PlacedMark>;
+  /** Marked owned by name or URN. An inherited mark, a type or a glob does not count. */
+  readonly declaredOurs: ReadonlySet<Resource>;
+  readonly warnings: readonly string[];
+}
+
+/** The entries that a mark is for. A URN says by itself which stack it is for. */
+function scopeOf(state: State, { stack, select }: PlacedMark): Resource[] {
+  const inUrn = /^urn:pulumi:[^:]*::/.test(select) ? splitUrn(select).stack : undefined;
+  return state.resources.filter(inStacks(stack)).filter(inStacks(inUrn));
+}
+
+export function selectedBy(state: State, mark: PlacedMark): Resource[] {
+  const selector = new Selector(mark.select);
+  return scopeOf(state, mark).filter((resource) => selector.matches(resource));
+}
+
+export function placeMarks(state: State, marks: readonly PlacedMark[]): Marks {
+  const keeping = new Map<Resource, PlacedMark>();
+  const declaredOurs = new Set<Resource>();
+  const warnings: string[] = [];
+  for (const mark of marks) {
+    const selected = selectedBy(state, mark);
+    const scope = selected.length === 0 ? scopeOf(state, mark) : [];
+    if (scope.length > 0) {
+      warnings.push(
+        `The mark at ${mark.where} is stale: ${mark.select} matches nothing.${didYouMean(mark.select, selectorCandidates(scope))}`,
+      );
+    }
+    if (mark.mark === "owned") {
+      const selector = new Selector(mark.select);
+      for (const resource of selected) if (selector.names(resource)) declaredOurs.add(resource);
+    } else {
+      for (const resource of state.families(selected))
+        if (keeping.get(resource)?.mark !== "protected") keeping.set(resource, mark);
+    }
+  }
+  return { keeping, declaredOurs, warnings };
+}
+
+export const describeMark = (what: string, { where, reason }: PlacedMark): string =>
+  `marked ${what} at ${where}${reason ? `: ${reason}` : ""}`;

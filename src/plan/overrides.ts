@@ -1,0 +1,58 @@
+// Which lifecycle applies to which type.
+import { type Choices, LIFECYCLES, type Lifecycle } from "../model/choices.js";
+import { Refusal } from "../model/errors.js";
+import { KNOWN_TOKENS } from "../model/kinds/index.js";
+import { KOPS_TYPES } from "../model/kinds/kops.js";
+import type { Resource } from "../model/resource.js";
+import { didYouMean, nearest } from "../model/suggest.js";
+import { displayType } from "../model/urn.js";
+
+/** Further than this from every known token, a token is taken for a real type that the state does not hold. */
+const TYPO_DISTANCE = 3;
+
+export interface Override {
+  /** The type as the caller wrote it. */
+  readonly key: string;
+  readonly lifecycle: Lifecycle;
+}
+
+export interface Overrides {
+  readonly on: (type: string) => Override | undefined;
+  readonly warnings: readonly string[];
+}
+
+export const keeps = (override: Override | undefined): override is Override =>
+  override !== undefined && override.lifecycle !== "Sync" && override.lifecycle !== "WarnIfInsufficientAccess";
+
+export const describeOverride = ({ key, lifecycle }: Override): string => `overridden with ${key}=${lifecycle}`;
+
+/** kops lets a misspelt type do nothing, which here would delete what it was meant to keep. */
+function typesOf(key: string, inState: readonly string[]): readonly string[] {
+  if (Object.hasOwn(KOPS_TYPES, key)) return KOPS_TYPES[key]!;
+  const refuse = (hint: string) => new Refusal(`A lifecycle override names the unknown type ${key}.${hint}`);
+  if (key.split(":").length !== 3) {
+    const byClass = inState.find((type) => type.toLowerCase().endsWith(`:${key.toLowerCase()}`));
+    const hint = didYouMean(key, Object.keys(KOPS_TYPES)) || (byClass && ` Did you mean ${byClass}?`);
+    throw refuse(hint || " Give a kops type, such as IAMRole, or a Pulumi type token.");
+  }
+  const tokens = [...inState, ...KNOWN_TOKENS, ...Object.values(KOPS_TYPES).flat()];
+  const exact = tokens.filter((token) => token === key || displayType(token) === key);
+  const meant = exact.length === 0 && nearest(key, [...tokens, ...tokens.map(displayType)], TYPO_DISTANCE);
+  if (meant) throw refuse(` Did you mean ${meant}?`);
+  return exact;
+}
+
+export function findOverrides(resources: readonly Resource[], { lifecycleOverrides = {} }: Choices): Overrides {
+  const inState = [...new Set(resources.map(({ type }) => type))];
+  const byType = new Map<string, Override>();
+  const warnings: string[] = [];
+  const weakestFirst = Object.entries(lifecycleOverrides).sort(
+    ([, a], [, b]) => LIFECYCLES.indexOf(b) - LIFECYCLES.indexOf(a),
+  );
+  for (const [key, lifecycle] of weakestFirst) {
+    const types = typesOf(key, inState);
+    if (types.length === 0 && inState.length > 0) warnings.push(`The lifecycle override for ${key} matches nothing.`);
+    for (const type of types) byType.set(type, { key, lifecycle });
+  }
+  return { on: (type) => byType.get(type), warnings };
+}

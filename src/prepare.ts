@@ -1,0 +1,48 @@
+// From options to a decision: read the state and teardown.yaml, observe, plan.
+import { resolve } from "node:path";
+import { ConfigFile } from "./adapters/config/file.js";
+import { Journal } from "./adapters/journal.js";
+import { observe } from "./adapters/observe.js";
+import { findDrift } from "./adapters/pulumi/drift.js";
+import { PulumiStack } from "./adapters/pulumi/stack.js";
+import { readStateFiles } from "./adapters/pulumi/state-file.js";
+import { requireFolder } from "./adapters/text-file.js";
+import { withConfig } from "./model/config.js";
+import type { Decision } from "./model/decision.js";
+import type { Facts } from "./model/facts.js";
+import { type PlanOptions, type StackOptions, checkOptions } from "./model/options.js";
+import { decide, findClusters, resourcesToCompare } from "./plan/index.js";
+
+async function openProject(options: StackOptions) {
+  checkOptions(options);
+  const workDir = resolve(options.cwd ?? ".");
+  requireFolder(workDir);
+  return { workDir, file: await ConfigFile.open(workDir) };
+}
+
+/** The stack and what its state and teardown.yaml say, with nothing else contacted. */
+export async function openStack(options: PlanOptions) {
+  const { workDir, file } = await openProject(options);
+  const stack = await PulumiStack.open(options.stack!, workDir);
+  const { name, resources, warnings } = stack;
+  const facts: Omit<Facts, "clusters"> = { stacks: [name], resources, marks: file.config.marks, warnings };
+  return { workDir, file, stack, facts, settings: withConfig(options, file.config, resources) };
+}
+
+export async function prepareLive(options: PlanOptions) {
+  const { workDir, stack, facts, settings } = await openStack(options);
+  const { resources } = stack;
+  const journal = new Journal(stack.files, resources);
+  const clusters = findClusters(resources, settings, await journal.read());
+  const toCompare = resourcesToCompare(resources, settings);
+  const { live, ...access } = await observe(resources, clusters, { workDir, kubeconfig: settings.kubeconfig });
+  const drift = await findDrift(stack, toCompare);
+  return { stack, journal, access, decision: decide({ ...facts, clusters, live: { ...live, drift } }, settings) };
+}
+
+export async function prepareFromFiles(options: PlanOptions): Promise<Decision> {
+  const { config } = (await openProject(options)).file;
+  const states = await readStateFiles(options.state!);
+  const settings = withConfig(options, config, states.resources);
+  return decide({ ...states, marks: config.marks, clusters: findClusters(states.resources, settings) }, settings);
+}
