@@ -1,8 +1,8 @@
 // The plan for a pull request.
 import type { Plan, PlannedResource } from "../index.js";
-import { shortType } from "../model/words.js";
 import { mermaidOf } from "./mermaid.js";
 import { clusterLines, sectionsOf, summaryOf } from "./plan-view.js";
+import { typeLabel } from "./resource-rows.js";
 import { plain } from "./terminal.js";
 
 /** A longer table starts folded. */
@@ -16,7 +16,7 @@ const text = (raw: string) =>
 
 function table(resources: readonly PlannedResource[]): string {
   const rows = resources.map(({ type, name, cloudId = "", reason }) => {
-    const cells = [shortType(type), name, cloudId, `${reason.code}: ${reason.message}`];
+    const cells = [typeLabel(type), name, cloudId, `${reason.code}: ${reason.message}`];
     return `| ${cells.map(text).join(" | ")} |`;
   });
   return ["| Type | Name | Id | Reason |", "| --- | --- | --- | --- |", ...rows].join("\n");

@@ -1,8 +1,7 @@
 import type { Action, Plan, PlannedResource } from "../index.js";
 import { compareText, groupBy } from "../model/collections.js";
 import { hasWork, removesStack } from "../model/plan.js";
-import { shortType } from "../model/words.js";
-import { alignColumns } from "./table.js";
+import { resourceRows } from "./resource-rows.js";
 import { type Paint, type Style, plain } from "./terminal.js";
 
 const SECTIONS: { action: Action; title: string; sign: string; style: Style }[] = [
@@ -11,27 +10,23 @@ const SECTIONS: { action: Action; title: string; sign: string; style: Style }[] 
   { action: "keep", title: "Keep", sign: "=", style: "green" },
 ];
 
-/** Longer ids are ARNs and compounds, which are in the JSON. */
-const LONGEST_ID = 32;
-
 const byTypeAndName = (a: PlannedResource, b: PlannedResource) =>
-  compareText(shortType(a.type), shortType(b.type)) || compareText(a.name, b.name);
+  compareText(a.type, b.type) || compareText(a.name, b.name);
 
 /** A reason that several resources share stands once, as their heading. */
-function groupLines(resources: readonly PlannedResource[], sign: string, paint: Paint): string[] {
-  const groups = [...groupBy(resources, ({ reason }) => `${reason.code}: ${reason.message}`)];
-  const sorted = groups.toSorted(([a], [b]) => compareText(a, b));
-  const rows = alignColumns(
-    sorted
-      .flatMap(([, members]) => members)
-      .map(({ type, name, cloudId = "" }) => {
-        const id = cloudId === name || cloudId.length > LONGEST_ID ? "" : cloudId;
-        return [plain(shortType(type)), plain(name), paint("dim", plain(id))];
-      }),
+function groupLines(plan: Plan, resources: readonly PlannedResource[], sign: string, paint: Paint): string[] {
+  const headingOf = ({ stack, reason }: PlannedResource) =>
+    `${plan.stacks.length > 1 ? `[${stack}] ` : ""}${reason.code}: ${reason.message}`;
+  const groups = [...groupBy(resources, headingOf)].sort(([a], [b]) => compareText(a, b));
+  const rows = resourceRows(
+    plan,
+    groups.map(([, members]) => members),
+    sign,
+    paint,
   );
-  return sorted.flatMap(([reason, members]) => [
-    `  ${paint("cyan", plain(reason))}`,
-    ...rows.splice(0, members.length).map((row) => `    ${sign} ${row}`),
+  return groups.flatMap(([heading], index) => [
+    `  ${paint("cyan", plain(heading))}`,
+    ...rows[index]!.map((row) => `    ${row}`),
   ]);
 }
 
@@ -62,7 +57,7 @@ export function planText(plan: Plan, paint: Paint): string {
   const heading = [paint("bold", `Stack ${plain(plan.stacks.join(", "))}`), ...clusterLines(plan).map(plain)];
   const sections = sectionsOf(plan).map(({ title, resources, sign, style }) => [
     paint("bold", `${title} (${resources.length})`),
-    ...groupLines(resources, paint(style, sign), paint),
+    ...groupLines(plan, resources, paint(style, sign), paint),
   ]);
   const notes = [
     ...plan.blockers.map(({ message, remedy }) => `${paint("red", "Blocker:")} ${plain(`${message}. ${remedy}`)}`),

@@ -51,7 +51,9 @@ function whyNotEnding(
   const body = new Set(bodyOf(cluster).map(({ cloudId }) => cloudId));
   const going = state.resources.filter((each) => !isBookkeeping(each) && !stays(each));
   // With nothing left to end it, a selection concerns the cluster only if its leftovers could be in the way.
-  if (body.size === 0 && selection.leftOut.size > 0 && !going.some((each) => roleOf(each)?.startsWith("network"))) {
+  const isInTheWay =
+    going.some((each) => roleOf(each)?.startsWith("network")) && ![...selection.leftOut].some(isKubernetesObject);
+  if (body.size === 0 && selection.leftOut.size > 0 && !isInTheWay) {
     return "the selection leaves it out";
   }
 
@@ -73,7 +75,8 @@ function whyNotEnding(
 
 export function fateOf(cluster: Cluster, context: Context, stays: (resource: Resource) => boolean): Fate {
   const { resource } = cluster;
-  if (resource) return { ending: !stays(resource), why: `${label(resource)} ${stays(resource) ? "stays" : "goes"}` };
+  if (resource)
+    return { ending: !stays(resource), why: stays(resource) ? `${label(resource)} stays` : "the plan deletes it" };
   const machines = bodyOf(cluster);
   const survivor = machines.find(stays);
   const doubt = survivor ? `${label(survivor)} stays` : whyNotEnding(cluster, context, stays);

@@ -86,7 +86,7 @@ test("each kind of bad start gives one clear message and exit 2, and changes not
     [["--yes", "--forse"], {}, /unknown option '--forse'/],
     [["--yes", "--timeout", "20"], {}, /--timeout.*with its unit/],
     [["--yes", "--sweep", "all"], {}, /--sweep.*owned, network, off/],
-    [["--yes", "--cluster-name", "prod"], {}, /--cluster-name is prod, but the state holds cluster dev/],
+    [["--yes", "--cluster-name", "prod"], {}, /named prod by --cluster-name.*but the state holds cluster dev/],
     [["--yes", "--kubeconfig", "/no/such/file"], {}, /--kubeconfig \/no\/such\/file.*does not exist/],
     [["--yes", "--cwd", "/no/such/folder"], {}, /--cwd: \/no\/such\/folder is not a folder/],
     [["--yes", "--cwd", onlyNode], {}, /No Pulumi project is in or above/],

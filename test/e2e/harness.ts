@@ -2,21 +2,15 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after } from "node:test";
 import { stringify } from "yaml";
 import { REPO } from "../sandbox/environment.js";
 import { startSandbox } from "../sandbox/sandbox.js";
+import { scratchFolder } from "../files.js";
 
 export const TEARDOWN = join(REPO, "dist/cli/main.js");
-
-export function scratchFolder() {
-  const dir = mkdtempSync(join(tmpdir(), "teardown-test-"));
-  process.once("exit", () => rmSync(dir, { recursive: true, force: true }));
-  return dir;
-}
 
 /** A promise of the result, which also has the process and what it has printed so far. */
 export function run(command, args, options) {

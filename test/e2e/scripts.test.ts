@@ -4,7 +4,8 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { REPO, leadsElsewhere } from "../sandbox/environment.js";
-import { assertRefused, run, scratchFolder, succeeded } from "./harness.js";
+import { scratchFolder } from "../files.js";
+import { assertRefused, run, succeeded } from "./harness.js";
 
 const parent = scratchFolder();
 const env = {

@@ -142,13 +142,20 @@ test("on a network that goes, an unmarked load balancer blocks until --sweep net
   );
 
   await tagged("by-hand", own, { team: "web" });
-  const { code, plan, report } = await stack.destroy("--cluster-name", "teal", "--timeout", "8s");
+  const { code, plan, report } = await stack.destroy("--cluster-name", "teal");
   assert.equal(code, 1);
   assert.deepEqual(
     plan.blockers.map(({ message }) => message.split(" stays")[0]),
     ["LoadBalancer by-hand"],
   );
-  assert.match(report.remaining.find(({ name }) => name === "subnet").why, /in use by load balancer by-hand/);
+  assert.deepEqual(
+    report.remaining.map(({ name, why }) => [name, why]),
+    [
+      ["vpc", "pinned by LoadBalancer by-hand"],
+      ["subnet", "pinned by LoadBalancer by-hand"],
+    ],
+  );
+  assert.deepEqual(await stack.names(), ["subnet", "vpc"]);
   assert.ok((await listCloud(aws)).includes("elb by-hand"));
 
   succeeded(await stack.destroy("--sweep", "network"));

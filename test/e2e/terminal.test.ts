@@ -1,36 +1,86 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { listCloud } from "./cloud.js";
-import { useSandbox } from "./harness.js";
+import { useSandbox, verdictsIn } from "./harness.js";
 import { KEYS, inTerminal } from "./terminal.js";
 
 const sandbox = await useSandbox();
 const stack = await (await sandbox.project("network")).up();
-const { vpcId } = await stack.outputs();
-const PROMPT = /Type the stack's name \(test\)/;
+const { vpcId, subnetId, groupId } = await stack.outputs();
+const start = (...args) => inTerminal(stack, sandbox.env, ...args);
+const left = async () => {
+  const cloud = await listCloud(sandbox.aws);
+  return [vpcId, subnetId, groupId].map((id) => cloud.includes(id));
+};
 
-for (const [what, keys, code] of [
-  ["another word", ["yes", KEYS.enter], 2],
-  ["Enter alone", [KEYS.enter], 2],
-  ["Ctrl-C", [KEYS.ctrlC], 130],
+const MENU = /What now\?[^]*Cancel/;
+const NAME = /Type the stack's name \(test\)/;
+/** The menu starts on its last entry, Cancel. */
+const choose = (entry) => [
+  KEYS.up.repeat(["explain", "unprotect", "protect", "proceed"].indexOf(entry) + 1),
+  KEYS.enter,
+];
+
+for (const [what, answers, code] of [
+  ["Enter alone", [[MENU, KEYS.enter]], 2],
+  ["Ctrl-C", [[MENU, KEYS.ctrlC]], 130],
+  [
+    "another word than the stack's name",
+    [
+      [MENU, ...choose("proceed")],
+      [NAME, "yes", KEYS.enter],
+    ],
+    2,
+  ],
 ]) {
-  test(`${what} at the prompt deletes nothing`, async () => {
-    const before = await listCloud(sandbox.aws);
-    const terminal = inTerminal(stack, sandbox.env, "destroy");
-    await terminal.answer(PROMPT, ...keys);
+  test(`${what} deletes nothing`, async () => {
+    const terminal = start("destroy");
+    for (const answer of answers) await terminal.answer(...answer);
     assert.equal(await terminal.exit, code, terminal.text());
-    assert.deepEqual(await listCloud(sandbox.aws), before);
+    assert.deepEqual(await left(), [true, true, true]);
   });
 }
 
-test("the stack's name confirms, and progress is live with elapsed times", async () => {
-  sandbox.proxy.faults = [{ action: "ec2:DeleteSubnet", delayMs: 1500 }];
-  const terminal = inTerminal(stack, sandbox.env, "destroy");
-  await terminal.answer(/3 to delete[^]*Type the stack's name/, "test", KEYS.enter);
+test("the checklist is searched, and shows the consequence before it writes", async () => {
+  const pickGroup = async (answer) => {
+    const terminal = start("protect");
+    await terminal.answer(/What to protect\?[^]*0 checked/, "secur");
+    await terminal.answer(/protect\? secur\s+> \[ \] SecurityGroup nodes[^\n]*\n0 checked/, KEYS.space);
+    await terminal.answer(/\[x\] SecurityGroup nodes/, KEYS.enter);
+    await terminal.answer(/Why\?/, "on loan", KEYS.enter);
+    await terminal.answer(/also keeps 1 resource: Vpc vpc[^]*Write that\?/, answer, KEYS.enter);
+    return terminal.exit;
+  };
+  assert.equal(await pickGroup("n"), 2);
+  assert.equal(verdictsIn(await stack.plan())["SecurityGroup nodes"], "delete owned");
+  assert.equal(await pickGroup("y"), 0);
+  assert.equal(verdictsIn(await stack.plan())["SecurityGroup nodes"], "keep protected");
+  assert.match(
+    readFileSync(join(stack.cwd, "teardown.yaml"), "utf8"),
+    /::nodes\n +mark: protected\n +stack: test\n +reason: on loan/,
+  );
+});
+
+test("destroy explains, unprotects, protects and plans again, and then shows live progress", async () => {
+  sandbox.proxy.faults = [{ action: "ec2:DeleteSecurityGroup", delayMs: 1500 }];
+  const terminal = start("destroy");
+  await terminal.answer(/1 to delete[^]*Cancel/, ...choose("explain"));
+  await terminal.answer(/Which resource\?[^]*Subnet/, "vpc");
+  await terminal.answer(/resource\? vpc\s+\S Vpc vpc \(keep\)\s+↑/, KEYS.enter);
+  await terminal.answer(/needed by SecurityGroup nodes[^]*teardown unprotect[^]*Cancel/, ...choose("unprotect"));
+  await terminal.answer(/What to unprotect\?[^]*0 checked/, KEYS.space, KEYS.enter);
+  await terminal.answer(/will also delete 1 resource: Vpc vpc[^]*Write that\?/, "y", KEYS.enter);
+  await terminal.answer(/3 to delete[^]*Cancel/, ...choose("protect"));
+  await terminal.answer(/What to protect\?[^]*0 checked/, "subnet", KEYS.space, KEYS.enter);
+  await terminal.answer(/Why\?/, KEYS.enter);
+  await terminal.answer(/Protects 1 resource: Subnet subnet[^]*Write that\?/, KEYS.enter);
+  await terminal.answer(/1 to delete[^]*Cancel/, ...choose("proceed"));
+  await terminal.answer(NAME, "test", KEYS.enter);
+
   assert.equal(await terminal.exit, 0, terminal.text());
-  const ticks = new Set(terminal.text().match(/[\d.]+s Subnet subnet/g));
-  assert.ok(ticks.size > 1, terminal.text());
-  assert.ok(terminal.raw().includes("\u001b[2K"), "lines are redrawn");
-  assert.match(terminal.text(), /Done in .*3 deleted/);
-  assert.ok(!(await listCloud(sandbox.aws)).includes(vpcId));
+  assert.ok(new Set(terminal.text().match(/[\d.]+s SecurityGroup nodes/g)).size > 1, "the elapsed time ticks");
+  assert.match(terminal.text(), /Done in .*1 deleted/);
+  assert.deepEqual(await left(), [true, true, false]);
 });

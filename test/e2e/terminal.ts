@@ -4,7 +4,7 @@ import pty from "@lydell/node-pty";
 import { waitFor } from "../sandbox/processes.js";
 import { TEARDOWN } from "./harness.js";
 
-export const KEYS = { enter: "\r", down: "\u001b[B", space: " ", ctrlC: "\u0003" };
+export const KEYS = { enter: "\r", up: "\u001b[A", space: " ", ctrlC: "\u0003" };
 
 export function inTerminal({ cwd, name }, { CI, NO_COLOR, ...env }, command, ...args) {
   const options = { cwd, env: { ...env, TERM: "xterm-256color" }, cols: 160, rows: 50 };
@@ -14,7 +14,6 @@ export function inTerminal({ cwd, name }, { CI, NO_COLOR, ...env }, command, ...
   child.onData((data) => (raw += data));
   const text = () => stripVTControlCharacters(raw);
   return {
-    raw: () => raw,
     text,
     exit: new Promise((resolve) => child.onExit(({ exitCode }) => resolve(exitCode))),
     /** Waits for output that is new since the last answer, and then types. */

@@ -35,17 +35,17 @@ test("the text view gives each resource under its reason, and hides bookkeeping"
     "",
     "Delete (1)",
     "  owned: the stack manages it and nothing keeps it",
-    "    - Role  old  old-id",
+    "    - iam:Role  old  old-id",
     "",
     "Release from the state, without deleting (1)",
     "  external: the stack only reads it",
-    "    ~ SecurityGroup  theirs  theirs-id",
+    "    ~ ec2:SecurityGroup  theirs  theirs-id",
     "",
     "Keep (2)",
     "  needed-by: needed by Subnet db",
-    "    = Vpc     net  net-id",
+    "    = ec2:Vpc     net  net-id",
     "  protected: protected in the state",
-    "    = Subnet  db   db-id",
+    "    = ec2:Subnet  db   db-id",
     "",
     "1 to delete, 1 to release, 2 to keep.",
   ]);
@@ -57,4 +57,19 @@ test("a name cannot act on the terminal, as text or as JSON", () => {
   for (const printed of [planText(plan, unpainted), toJson(plan, 2)])
     assert.doesNotMatch(printed.replaceAll("\n", ""), /[\p{Cc}\u202e]/u);
   assert.equal(JSON.parse(toJson(plan, 2)).resources[2].name, name);
+});
+
+test("a long list is grouped by component, and still names every resource", () => {
+  const rules = Array.from({ length: 41 }, (_, i) => [
+    `web-rule-${String(i).padStart(2, "0")}`,
+    ["rule", { parent: "web" }],
+  ]);
+  const lines = planText(planOf({ web: ["component"], ...Object.fromEntries(rules), vpc: ["vpc"] }), unpainted).split(
+    "\n",
+  );
+  assert.deepEqual(
+    lines.filter((line) => /^ {4}in /.test(line)),
+    ["    in Component web (41)", "    in no component (1)"],
+  );
+  assert.match(lines.join(""), /41 ec2:SecurityGroupRule +web-rule-\{(\d\d, +){40}40\}/);
 });

@@ -41,7 +41,7 @@ function jumpingClock() {
 
 async function play(
   specs,
-  { live, failures = () => undefined, cloud = {}, api = {}, signal = new AbortController().signal } = {},
+  { live, choices, failures = () => undefined, cloud = {}, api = {}, signal = new AbortController().signal } = {},
 ) {
   const clock = jumpingClock();
   const [runs, forgotten, events] = [[], [], []];
@@ -59,7 +59,7 @@ async function play(
     },
     forget: async (resources) => void forgotten.push(...resources.map(({ name }) => name)),
   };
-  const decision = decideOn(resourcesOf(specs), { live });
+  const decision = decideOn(resourcesOf(specs), { live, ...choices });
   const none = async () => new Map();
   const outside = {
     engine,
@@ -202,4 +202,38 @@ test("after an interruption nothing new starts", async () => {
     signal: controller.signal,
   });
   assert.deepEqual([report.outcome, runs, forgotten], ["interrupted", [], []]);
+});
+
+test("a release that the engine would carry out as a delete never reaches it", async () => {
+  const { runs, forgotten } = await play({
+    k8s: ["kubernetes"],
+    system: ["namespace", { provider: "k8s", id: "kube-system" }],
+  });
+  assert.deepEqual([runs.flatMap(({ names }) => names), forgotten.sort()], [["aws"], ["k8s", "system"]]);
+});
+
+test("--release waits for all else, and holds back if anything remains", async () => {
+  const specs = { vpc: ["vpc", { protect: true }], role: ["role"] };
+  const done = await play(specs, { choices: { release: true } });
+  assert.deepEqual([done.runs.map(({ names }) => names), done.forgotten.sort()], [[["role"]], ["aws", "vpc"]]);
+  const failed = await play(specs, {
+    choices: { release: true, remove: true },
+    failures: () => new Failure("fatal", "no"),
+  });
+  assert.deepEqual([failed.forgotten, failed.report.removed, failed.report.outcome], [[], false, "incomplete"]);
+});
+
+test("WarnIfInsufficientAccess excuses a forbidden delete, but no other failure and nothing else that it holds", async () => {
+  const outcome = async (specs, kind) => {
+    const choices = { lifecycleOverrides: { Subnet: "WarnIfInsufficientAccess" } };
+    const { report } = await play(specs, {
+      choices,
+      failures: (name) => name === "subnet" && new Failure(kind, "denied"),
+    });
+    return [report.remaining.map(({ name }) => name), report.warnings];
+  };
+  const warning = "Subnet subnet stays for lack of access: denied";
+  assert.deepEqual(await outcome({ subnet: ["subnet"] }, "forbidden"), [[], [warning]]);
+  assert.deepEqual(await outcome({ subnet: ["subnet"] }, "fatal"), [["subnet"], []]);
+  assert.deepEqual(await outcome({ ...chain, other: ["role"] }, "forbidden"), [["vpc"], [warning]]);
 });

@@ -1,14 +1,13 @@
 import assert from "node:assert/strict";
-import { mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { Journal } from "../../src/adapters/journal.js";
 import { StackFiles } from "../../src/adapters/stack-files.js";
+import { scratchFolder } from "../files.js";
 import { decideOn, found, resourcesOf, verdictsOf } from "./states.js";
 
-process.env.XDG_STATE_HOME = mkdtempSync(join(tmpdir(), "teardown-test-"));
-after(() => rmSync(process.env.XDG_STATE_HOME, { recursive: true }));
+process.env.XDG_STATE_HOME = scratchFolder();
 
 const filesOf = (backend) => new StackFiles({ backend, project: "demo", stack: "dev" });
 const [whole, half] = [resourcesOf({ eks: ["eks"], vpc: ["vpc"] }), resourcesOf({ vpc: ["vpc"] })];

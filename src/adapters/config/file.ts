@@ -2,7 +2,8 @@
 import { existsSync } from "node:fs";
 import { readFile, realpath, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
-import { type Document, LineCounter, type Node, YAMLSeq, isSeq, parseDocument } from "yaml";
+import { type Document, LineCounter, type Node, YAMLSeq, isSeq, parseDocument, visit } from "yaml";
+import { isDefined } from "../../model/collections.js";
 import { type Config, type Mark, type MarkEdit, NO_CONFIG } from "../../model/config.js";
 import { Refusal, messageOf } from "../../model/errors.js";
 import { badFile, readText } from "../text-file.js";
@@ -50,6 +51,12 @@ async function parse(path: string, text: string): Promise<{ document: Document; 
   return { document, config };
 }
 
+function commentsIn(item: Node): (string | undefined)[] {
+  const comments: (string | undefined)[] = [];
+  visit(item, { Node: (_key, node) => void comments.push(node.commentBefore ?? undefined, node.comment ?? undefined) });
+  return comments;
+}
+
 export class ConfigFile {
   private constructor(
     readonly path: string,
@@ -95,11 +102,13 @@ export class ConfigFile {
       marks.commentBefore = [stored?.commentBefore, stored?.comment].filter(Boolean).join("\n") || undefined;
       document.set("marks", marks);
     }
-    // A comment above a mark may be about more than that mark, so it moves to what follows.
+    // A comment on a mark may be about more than that mark, so it moves to what follows.
     let orphaned: string[] = [];
     marks.items = (marks.items as Node[]).filter((item, index) => {
-      const comments = [...orphaned, item.commentBefore ?? ""].filter(Boolean);
       const stays = !remove.includes(this.config.marks[index]!);
+      const comments = [...orphaned, ...(stays ? [item.commentBefore ?? undefined] : commentsIn(item))].filter(
+        isDefined,
+      );
       item.commentBefore = comments.join("\n") || undefined;
       orphaned = stays ? [] : comments;
       return stays;

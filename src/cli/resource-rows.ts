@@ -1,0 +1,85 @@
+// The rows under one reason in the text view.
+import type { Plan, PlannedResource } from "../index.js";
+import { groupBy } from "../model/collections.js";
+import { label, shortType } from "../model/words.js";
+import { alignColumns } from "./table.js";
+import { type Paint, plain } from "./terminal.js";
+
+/** More than this under one reason are grouped by component, with one row for each type. */
+const MOST_SINGLE_ROWS = 40;
+const NAMES_WIDTH = 84;
+/** Longer ids are ARNs and compounds, which are in the JSON. */
+const LONGEST_ID = 32;
+
+/** `ec2:Instance` and `rds:Instance`: the class alone can mislead. */
+export function typeLabel(type: string): string {
+  const [provider = "", module = ""] = type.split(":");
+  return `${provider === "aws" || provider === "openstack" ? module.split("/")[0] : provider}:${shortType(type)}`;
+}
+
+function sharedPrefix(names: readonly string[]): string {
+  const [first = ""] = names;
+  const ends = [...first.matchAll(/[-_./]/g)].map(({ index }) => first.slice(0, index + 1));
+  return ends.findLast((prefix) => names.every((name) => name.startsWith(prefix) && name !== prefix)) ?? "";
+}
+
+/** `nodes-{a, b}`, over as many lines as it takes. */
+function nameLines(names: readonly string[]): string[] {
+  const prefix = names.length > 1 ? sharedPrefix(names) : "";
+  const lines = [prefix && `${prefix}{`];
+  names.forEach((name, index) => {
+    const word = name.slice(prefix.length) + (index < names.length - 1 ? "," : prefix && "}");
+    if (index > 0 && lines.at(-1)!.length + word.length >= NAMES_WIDTH) lines.push(`  ${word}`);
+    else lines[lines.length - 1] += index > 0 ? ` ${word}` : word;
+  });
+  return lines;
+}
+
+/** Gives the outermost component that a resource is in. */
+function componentFinder({ resources }: Plan): (resource: PlannedResource) => PlannedResource | undefined {
+  const outermost = new Map<string, PlannedResource | undefined>();
+  // A state lists parents before their children.
+  for (const resource of resources) {
+    const isComponent = resource.bookkeeping && !resource.type.startsWith("pulumi:");
+    outermost.set(resource.id, outermost.get(resource.parent ?? "") ?? (isComponent ? resource : undefined));
+  }
+  return ({ id }) => outermost.get(id);
+}
+
+function foldedRows(plan: Plan, resources: readonly PlannedResource[], sign: string, paint: Paint): string[] {
+  const byComponent = groupBy(resources, componentFinder(plan));
+  const blocks = [...byComponent].map(([component, members]) => ({
+    title: `${component ? `in ${plain(label(component))}` : "in no component"} (${members.length})`,
+    cells: [...groupBy(members, ({ type }) => typeLabel(type))].flatMap(([type, same]) =>
+      nameLines(same.map(({ name }) => plain(name))).map((line, index) => [
+        index > 0 ? "" : `${sign} ${String(same.length).padStart(2)} ${plain(type)}`,
+        line,
+      ]),
+    ),
+  }));
+  const rows = alignColumns(blocks.flatMap(({ cells }) => cells));
+  return blocks.flatMap(({ title, cells }) => [
+    ...(blocks.length > 1 ? [paint("bold", title)] : []),
+    ...rows.splice(0, cells.length).map((row) => (blocks.length > 1 ? `  ${row}` : row)),
+  ]);
+}
+
+/** The rows of each group. Those that are not folded line up across the groups. */
+export function resourceRows(
+  plan: Plan,
+  groups: readonly (readonly PlannedResource[])[],
+  sign: string,
+  paint: Paint,
+): string[][] {
+  const isFolded = (group: readonly PlannedResource[]) => group.length > MOST_SINGLE_ROWS;
+  const rows = alignColumns(
+    groups
+      .filter((group) => !isFolded(group))
+      .flat()
+      .map(({ type, name, cloudId = "" }) => {
+        const id = cloudId === name || cloudId.length > LONGEST_ID ? "" : cloudId;
+        return [`${sign} ${plain(typeLabel(type))}`, plain(name), paint("dim", plain(id))];
+      }),
+  );
+  return groups.map((group) => (isFolded(group) ? foldedRows(plan, group, sign, paint) : rows.splice(0, group.length)));
+}
