@@ -1,9 +1,11 @@
 // The marks of teardown.yaml, laid on the entries that they select.
 import { type PlacedMark, inStacks } from "../model/config.js";
+import { Refusal } from "../model/errors.js";
 import type { Resource } from "../model/resource.js";
 import { Selector, selectorCandidates } from "../model/selector.js";
 import { didYouMean } from "../model/suggest.js";
 import { splitUrn } from "../model/urn.js";
+import { label } from "../model/words.js";
 import type { State } from "./state.js";
 
 export interface Marks {
@@ -25,6 +27,24 @@ export function selectedBy(state: State, mark: PlacedMark): Resource[] {
   return scopeOf(state, mark).filter((resource) => selector.matches(resource));
 }
 
+const folded = (text: string) =>
+  text
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/^\s+|[\s.,;]+$/g, "");
+
+/** A mark that misses only by case or punctuation is not stale but misspelt, and what it means must not be lost. */
+function refuseIfMisspelt({ select, where }: PlacedMark, scope: readonly Resource[]): void {
+  const selector = new Selector(folded(select));
+  const meant = scope.find(({ name, type, urn }) =>
+    selector.matches({ name: folded(name), type: folded(type), urn: folded(urn) }),
+  );
+  if (meant)
+    throw new Refusal(
+      `The mark at ${where} matches nothing, but ${select} nearly matches ${label(meant)}. Mend or remove it.`,
+    );
+}
+
 export function placeMarks(state: State, marks: readonly PlacedMark[]): Marks {
   const keeping = new Map<Resource, PlacedMark>();
   const declaredOurs = new Set<Resource>();
@@ -33,6 +53,7 @@ export function placeMarks(state: State, marks: readonly PlacedMark[]): Marks {
     const selected = selectedBy(state, mark);
     const scope = selected.length === 0 ? scopeOf(state, mark) : [];
     if (scope.length > 0) {
+      if (mark.mark !== "owned") refuseIfMisspelt(mark, scope);
       warnings.push(
         `The mark at ${mark.where} is stale: ${mark.select} matches nothing.${didYouMean(mark.select, selectorCandidates(scope))}`,
       );

@@ -235,3 +235,12 @@ test("a selection does not end a cluster without machines while it leaves that c
   const plan = planOf({ ...CLUSTER, node: ["unknown"], spare: ["vpc"] }, { only: ["spare"] });
   assert.deepEqual([plan.clusters[0].ending, verdictsOf(plan).front], [false, "keep not-selected"]);
 });
+
+test("a keeping mark that misses only by case, width or punctuation is refused", () => {
+  for (const select of ["VPC", "vpc.", "ｖｐｃ", " vpc", "SUB*"]) {
+    assert.throws(() => planOf(LAYERS, { marks: [{ select, mark: "protected" }] }), {
+      name: "Refusal",
+      message: /nearly matches/,
+    });
+  }
+});

@@ -117,3 +117,14 @@ test("a mark is added to a file of any shape, or to none", async () => {
     assert.equal(existsSync(path), text !== undefined);
   }
 });
+
+test("the file reads the same with any line ends or byte-order mark", async () => {
+  const { config } = await open(FULL);
+  for (const form of [
+    FULL.replaceAll("\n", "\r"),
+    `\ufeff${FULL}`,
+    Buffer.from(`\ufeff${FULL.replaceAll("\n", "\r\n")}`, "utf16le"),
+  ]) {
+    assert.deepEqual((await open(form)).config, config);
+  }
+});

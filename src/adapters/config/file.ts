@@ -21,7 +21,8 @@ function projectAround(dir: string): string | undefined {
 
 async function parse(path: string, text: string): Promise<{ document: Document; config: Config }> {
   const lines = new LineCounter();
-  const document = parseDocument(text, { lineCounter: lines, prettyErrors: false });
+  // The parser does not end a line at a lone CR, so a first comment would swallow the file.
+  const document = parseDocument(text.replace(/\r(?!\n)/g, "\n"), { lineCounter: lines, prettyErrors: false });
   const refuse = (line: number, cause: string) => new Refusal(`${path}:${line}: ${cause}`);
   const [error] = [...document.errors, ...document.warnings];
   if (error) {
