@@ -42,10 +42,13 @@ export async function destroy(options: DestroyOptions): Promise<Report> {
   if (answer !== true) throw new Refusal("The plan was not confirmed. Nothing was deleted.");
 
   const engine = new PulumiEngine(stack);
+  // A run on another part of the stack does not settle what an interrupted teardown still owes.
+  const { only, phase } = decision.plan.choices;
+  const ownsJournal = !(only ?? phase) || decision.ending.length > 0;
   async function preflight() {
     if (!hasWork(decision.plan)) return;
     await engine.preflight(decision);
-    await journal.write(decision.ending.map(({ memory }) => memory));
+    if (ownsJournal) await journal.write(decision.ending.map(({ memory }) => memory));
   }
   const signal = options.signal ?? new AbortController().signal;
   const report = await execute(
@@ -53,7 +56,7 @@ export async function destroy(options: DestroyOptions): Promise<Report> {
     { ...access, engine, clock: SYSTEM_CLOCK },
     { emit, preflight, timeoutMs, signal },
   );
-  if (report.outcome === "complete") await journal.clear();
+  if (ownsJournal && report.outcome === "complete") await journal.clear();
   emit({ type: "report", report });
   return report;
 }

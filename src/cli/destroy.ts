@@ -1,7 +1,7 @@
 import { type DestroyOptions, type Plan, Refusal, destroy, readPlan } from "../index.js";
 import { EXIT } from "./exit-codes.js";
 import { askToDestroy } from "./menu.js";
-import { jsonPrinter, textPrinter } from "./printers.js";
+import { type Printer, jsonPrinter, textPrinter } from "./printers.js";
 
 export interface DestroyFlags extends Omit<DestroyOptions, "confirm"> {
   readonly json?: boolean;
@@ -11,10 +11,13 @@ export interface DestroyFlags extends Omit<DestroyOptions, "confirm"> {
 }
 
 /** The first signal lets the deletes in progress finish. The second does not wait. */
-function abortOnSignals(controller: AbortController): void {
+function abortOnSignals(controller: AbortController, printer: Printer): void {
   const interrupt = () => {
     if (controller.signal.aborted) process.exit(EXIT.interrupted);
-    console.error("\nStopping once the deletes in progress have ended. Interrupt again to stop at once.");
+    printer.print({
+      type: "warning",
+      message: "Stopping once the deletes in progress have ended. Interrupt again to stop at once.",
+    });
     controller.abort();
   };
   process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
@@ -32,7 +35,7 @@ export async function destroyCommand({
   async function confirm(plan: Plan) {
     const answer = yes || (await askToDestroy(plan, options.cwd, !json && process.stdout.isTTY));
     if (answer !== true) return answer;
-    abortOnSignals(interruption);
+    abortOnSignals(interruption, printer);
     printer.begin(plan);
     return true;
   }

@@ -97,7 +97,7 @@ test("a saved plan bounds the run, leftovers included", async () => {
   assert.deepEqual(await stack.names(), ["nodes"]);
 
   await save();
-  proxy.once("elb:DeleteLoadBalancer", () => leftover("late"));
+  proxy.faults = [{ action: "elb:DeleteLoadBalancer", times: 1, first: () => leftover("late") }];
   const { code, stdout } = await destroy();
   assert.equal(code, 1);
   assert.match(stdout, /Remains: LoadBalancer late: it is not in the approved plan/);

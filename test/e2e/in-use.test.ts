@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { afterEach, test } from "node:test";
 import { waitFor } from "../sandbox/processes.js";
+import { addNetwork } from "../sandbox/scenario.js";
 import { listCloud } from "./cloud.js";
 import { succeeded, useSandbox } from "./harness.js";
 
@@ -54,7 +55,7 @@ test("verifying finds what was reported gone and is not, and what was kept and i
   const { vpcId } = await stack.outputs();
   // The provider takes "not found" for success.
   proxy.faults = [{ action: "ec2:DeleteVpc", code: "InvalidVpcID.NotFound" }];
-  proxy.once("ec2:DeleteSubnet", () => aws.ec2.releaseAddress({ AllocationId }));
+  proxy.faults.push({ action: "ec2:DeleteSubnet", times: 1, first: () => aws.ec2.releaseAddress({ AllocationId }) });
 
   const { code, report } = await stack.destroy("--timeout", "2s");
   assert.equal(code, 1);
@@ -81,4 +82,21 @@ test("SIGTERM lets the delete in progress finish and exits 130, and a rerun comp
 
   succeeded(await stack.destroy());
   assert.ok(!(await listCloud(aws)).includes(vpcId));
+});
+
+test("a rule that names a group does not hold it if the provider revokes such rules itself", async () => {
+  const borrowed = await addNetwork(aws);
+  const { GroupId } = await aws.ec2.createSecurityGroup({
+    GroupName: "theirs",
+    Description: "theirs",
+    VpcId: borrowed.vpcId,
+  });
+  const before = await listCloud(aws);
+  const { stack, groupId } = await deploy({ borrowed, revokeRulesOnDelete: true });
+  await aws.ec2.authorizeSecurityGroupIngress({
+    GroupId,
+    IpPermissions: [{ IpProtocol: "-1", UserIdGroupPairs: [{ GroupId: groupId }] }],
+  });
+  succeeded(await stack.destroy("--timeout", "3s"));
+  assert.deepEqual(await listCloud(aws), before);
 });

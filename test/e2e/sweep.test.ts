@@ -88,9 +88,12 @@ test("each kind of leftover goes, and each look-alike survives", async () => {
     IpPermissions: [{ IpProtocol: "-1", UserIdGroupPairs: [{ GroupId: groupId }] }],
   });
   await network("ours-v2", "blue", borrowed);
-  proxy.once("ec2:TerminateInstances", () => classic("made-after-the-plan", "blue", borrowed));
   proxy.pageSize = 3;
-  proxy.faults = [{ action: "elbv2:DeleteLoadBalancer", code: "Throttling", times: 6 }];
+  proxy.faults = [
+    { action: "elbv2:DeleteLoadBalancer", code: "Throttling", times: 6 },
+    { action: "elbv2:DeleteTargetGroup", drop: true, times: 1 },
+    { action: "ec2:TerminateInstances", times: 1, first: () => classic("made-after-the-plan", "blue", borrowed) },
+  ];
 
   const { plan, report } = succeeded(await stack.destroy("--cluster-name", "blue"));
   proxy.pageSize = undefined;
@@ -122,6 +125,7 @@ test("a rerun sweeps by the journal, without being told the cluster again", asyn
     [["stubborn", "the cloud accepted the delete but still lists it (tried for 2s)"]],
   );
 
+  succeeded(await stack.destroy("--only", "nothing"));
   succeeded(await stack.destroy());
   assert.deepEqual(await listCloud(aws), survivors);
 });

@@ -1,5 +1,6 @@
 // Starting servers on loopback, waiting for them, and ending them by their id.
 import { spawn } from "node:child_process";
+import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { accessSync, closeSync, constants, openSync, readFileSync } from "node:fs";
 import { createServer } from "node:net";
@@ -23,12 +24,22 @@ export function findOnPath(name, path = process.env.PATH ?? "") {
     });
 }
 
+/** From below the range that the system hands to outgoing connections, which could take a port before its server does. */
 export async function freePorts(count) {
-  const servers = Array.from({ length: count }, () => createServer().listen(0, "127.0.0.1"));
-  await Promise.all(servers.map((server) => once(server, "listening")));
-  const ports = servers.map((server) => server.address().port);
-  await Promise.all(servers.map((server) => once(server.close(), "close")));
-  return ports;
+  const ports = new Set();
+  while (ports.size < count) {
+    const port = randomInt(12_000, 32_000);
+    const server = createServer().listen(port, "127.0.0.1");
+    try {
+      await once(server, "listening");
+    } catch (error) {
+      if (error.code === "EADDRINUSE") continue;
+      throw error;
+    }
+    await once(server.close(), "close");
+    ports.add(port);
+  }
+  return [...ports];
 }
 
 /** Polls until `check` gives something truthy, and returns that. */

@@ -31,7 +31,10 @@ function errorReply(service, { code, message = code, status = 400 }) {
 export class AwsProxy extends EventEmitter {
   /** Every call so far: `{ action, params, error }`. */
   calls = [];
-  /** `{ action, when?, times?, delayMs?, code?, status?, drop?, swallow? }`; a swallowed call reports success. */
+  /**
+   * `{ action, when?, times?, first?, delayMs?, code?, status?, drop?, swallow? }`. `first` runs before the call goes on,
+   * and a swallowed call reports success.
+   */
   faults = [];
   /** How long a load balancer's interfaces outlive it. */
   lingerMs = 2000;
@@ -69,6 +72,7 @@ export class AwsProxy extends EventEmitter {
     const record = { action: call.action, params: call.params, error: undefined };
     this.calls.push(record);
     const fault = this.takeFault(call);
+    await fault?.first?.();
     if (fault?.delayMs) await sleep(fault.delayMs);
     if (fault?.drop) return void request.socket.destroy();
     if (fault?.swallow) {
