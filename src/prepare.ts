@@ -7,6 +7,7 @@ import { findDrift } from "./adapters/pulumi/drift.js";
 import { PulumiStack } from "./adapters/pulumi/stack.js";
 import { readStateFiles } from "./adapters/pulumi/state-file.js";
 import { requireFolder } from "./adapters/text-file.js";
+import { choicesIn } from "./model/choices.js";
 import { withConfig } from "./model/config.js";
 import type { Decision } from "./model/decision.js";
 import type { Facts } from "./model/facts.js";
@@ -19,6 +20,12 @@ async function openProject(options: StackOptions) {
   requireFolder(workDir);
   return { workDir, file: await ConfigFile.open(workDir) };
 }
+
+/** A plan records only the caller's own choices, so that a saved one never outweighs a later teardown.yaml. */
+const recording = (options: PlanOptions, decision: Decision): Decision => ({
+  ...decision,
+  plan: { ...decision.plan, choices: choicesIn(options) },
+});
 
 /** The stack and what its state and teardown.yaml say, with nothing else contacted. */
 export async function openStack(options: PlanOptions) {
@@ -37,12 +44,14 @@ export async function prepareLive(options: PlanOptions) {
   const toCompare = resourcesToCompare(resources, settings);
   const { live, ...access } = await observe(resources, clusters, { workDir, kubeconfig: settings.kubeconfig });
   const drift = await findDrift(stack, toCompare);
-  return { stack, journal, access, decision: decide({ ...facts, clusters, live: { ...live, drift } }, settings) };
+  const decision = decide({ ...facts, clusters, live: { ...live, drift } }, settings);
+  return { stack, journal, access, decision: recording(options, decision) };
 }
 
 export async function prepareFromFiles(options: PlanOptions): Promise<Decision> {
   const { config } = (await openProject(options)).file;
   const states = await readStateFiles(options.state!);
   const settings = withConfig(options, config, states.resources);
-  return decide({ ...states, marks: config.marks, clusters: findClusters(states.resources, settings) }, settings);
+  const clusters = findClusters(states.resources, settings);
+  return recording(options, decide({ ...states, marks: config.marks, clusters }, settings));
 }

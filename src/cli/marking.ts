@@ -95,7 +95,11 @@ export async function markCommand(
     selectors: selectors.length > 0 ? selectors : (plan) => pick(plan, verb),
     reason: reason ?? (selectors.length === 0 && verb === "protect" ? askReason : undefined),
     async confirm(consequence) {
-      consequenceLines(verb, consequence).forEach(print);
+      const lines = consequenceLines(verb, consequence);
+      const isStuck = consequence.marked.some(({ reason }) => LIFTABLE.includes(reason.code));
+      if (verb === "unprotect" && !consequence.writes && isStuck)
+        throw new Refusal(`${lines.join(" ")} Name that very resource, or change the mark where it is set.`);
+      lines.forEach(print);
       return (
         !prompts ||
         !consequence.writes ||

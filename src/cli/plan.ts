@@ -1,4 +1,5 @@
 import { writeFile } from "node:fs/promises";
+import { resolve } from "node:path";
 import { type PlanOptions, Refusal, explain, plan } from "../index.js";
 import { messageOf } from "../model/errors.js";
 import { EXIT } from "./exit-codes.js";
@@ -20,6 +21,8 @@ export async function planCommand({
   ...options
 }: PlanFlags): Promise<number> {
   if (json && format !== "json") throw new Refusal(`--json cannot go with --format ${format}.`);
+  if (out !== undefined && options.state?.some((file) => resolve(file) === resolve(out)))
+    throw new Refusal(`--out would overwrite the state file ${out}.`);
   const made = await plan(options);
   if (out !== undefined) {
     await writeFile(out, `${toJson(made, 2)}\n`).catch((error: unknown) => {

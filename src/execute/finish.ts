@@ -1,15 +1,19 @@
-// What follows only a run that has left nothing behind: --release, and then --remove.
+// What follows only a run that has left nothing behind and lost nothing: --release, and then --remove.
 import { asFailure } from "../model/errors.js";
 import { STEP_TYPE } from "../model/events.js";
 import { removesStack } from "../model/plan.js";
 import type { Run } from "./run.js";
+import type { Verification } from "./verify.js";
 
 /** Gives whether the stack was removed. */
-export async function finish({ decision, progress, engine, signal }: Run): Promise<boolean> {
+export async function finish(
+  { decision, progress, engine, signal }: Run,
+  { vanished }: Verification,
+): Promise<boolean> {
   const { plan, releasedLast, resources } = decision;
-  const unfinished = [...progress.items].some(([id, { status }]) => status !== "done" && !releasedLast.has(id));
-  if (unfinished && removesStack(plan))
-    progress.warn("The stack is not removed, as some of what was to go is still in it.");
+  const unfinished =
+    vanished.length > 0 || [...progress.items].some(([id, { status }]) => status !== "done" && !releasedLast.has(id));
+  if (unfinished && removesStack(plan)) progress.warn("The stack is not removed, as the run is incomplete.");
   if (unfinished || signal.aborted) return false;
 
   if (releasedLast.size > 0) {

@@ -28,6 +28,6 @@ export async function execute(
   const [census] = await Promise.all([takeCensus(run), preflight()]);
   await schedule(run);
   const verification = await verify(run, census);
-  const removed = await finish(run);
+  const removed = await finish(run, verification);
   return reportOn(run, verification, removed, clock.now() - began);
 }

@@ -2,7 +2,7 @@
 import type { Decision, JudgedLeftover } from "../model/decision.js";
 import { Refusal } from "../model/errors.js";
 import type { Inventory } from "../model/facts.js";
-import type { Action, Plan, Subject } from "../model/plan.js";
+import { type Action, type Plan, type Subject, removesStack } from "../model/plan.js";
 import { label, listOf } from "../model/words.js";
 
 /** Refuses a decision that goes further, and holds its sweeps to the approved leftovers. */
@@ -22,6 +22,9 @@ export function boundBy(approved: Plan, decision: Decision): Decision {
       5,
     );
     throw new Refusal(`The run would go beyond the approved plan: it would ${what}. Make and approve a new plan.`);
+  }
+  if (removesStack(decision.plan) && !removesStack(approved)) {
+    throw new Refusal("The approved plan does not remove the stack. Make and approve one with --remove.");
   }
   const mark = (leftover: JudgedLeftover) =>
     allows(leftover.found, leftover.action) ? leftover : { ...leftover, unapproved: true };

@@ -1,45 +1,66 @@
-// What would take a resource along if it were deleted.
-import { groupBy, isDefined } from "../model/collections.js";
+// How Kubernetes objects hang together: what would take one along if it were deleted, and what one names.
+import { addTo, isDefined } from "../model/collections.js";
 import { kindKey } from "../model/kinds/index.js";
 import { type Resource, isKubernetesObject, property } from "../model/resource.js";
-import { asList, textAt, valueAt } from "../model/values.js";
+import { asList, isProps, textAt, valueAt } from "../model/values.js";
 import type { State } from "./state.js";
 
-export const isNamespace = ({ type }: Resource): boolean => kindKey(type) === "core/Namespace";
+const NAMESPACE = "core/Namespace";
+/** Fields, at any depth, that name an object in the same namespace. */
+const NAMING_FIELDS = new Map([
+  ["claimName", "core/PersistentVolumeClaim"],
+  ["secretName", "core/Secret"],
+  ["serviceAccountName", "core/ServiceAccount"],
+]);
+
+export const isNamespace = ({ type }: Resource): boolean => kindKey(type) === NAMESPACE;
 
 /** Inputs can carry a stray namespace on a cluster-wide object; the id does not. */
-const namespaceOf = ({ cloudId }: Resource) => (cloudId?.includes("/") ? cloudId.split("/")[0] : undefined);
+const namespaceOf = ({ cloudId }: Resource) => (cloudId?.includes("/") ? cloudId.split("/")[0] : "");
 
-/** How other objects refer to this one as their container. */
-function containerKeys(object: Resource, api: string): string[] {
-  const uid = property(object, "metadata", "uid");
-  const keys = uid ? [`owner ${uid}`] : [];
-  if (isNamespace(object)) keys.push(`namespace ${api} ${object.cloudId}`);
-  if (kindKey(object.type) === "apiextensions.k8s.io/CustomResourceDefinition") {
-    keys.push(`kind ${api} ${property(object, "spec", "group")}/${property(object, "spec", "names", "kind")}`);
-  }
-  return keys;
+/** The keys by which other objects refer to this one. */
+function keysOf(object: Resource): string[] {
+  const [kind, uid] = [kindKey(object.type), property(object, "metadata", "uid")];
+  const keys = [`${kind} ${object.cloudId}`, ...(uid ? [`uid ${uid}`] : [])];
+  if (kind !== "apiextensions.k8s.io/CustomResourceDefinition") return keys;
+  return [...keys, `kind ${property(object, "spec", "group")}/${property(object, "spec", "names", "kind")}`];
 }
 
-function contentKeys(object: Resource, api: string): string[] {
+function containerKeys(object: Resource): string[] {
   const owners = [object.inputs, object.outputs].flatMap((props) =>
     asList(valueAt(props, "metadata", "ownerReferences")),
   );
   return [
-    `namespace ${api} ${namespaceOf(object) ?? ""}`,
-    `kind ${api} ${kindKey(object.type)}`,
-    ...owners.map((owner) => `owner ${textAt(owner, "uid")}`),
+    `${NAMESPACE} ${namespaceOf(object)}`,
+    `kind ${kindKey(object.type)}`,
+    ...owners.map((owner) => `uid ${textAt(owner, "uid")}`),
   ];
 }
 
-export function findContainers(state: State): (resource: Resource) => Resource[] {
-  const keyed = state.resources
-    .filter(isKubernetesObject)
-    .flatMap((object) => containerKeys(object, state.apiOf(object)).map((key) => ({ key, object })));
-  const containers = groupBy(keyed, ({ key }) => key);
-  return (resource) => {
-    const keys = isKubernetesObject(resource) ? contentKeys(resource, state.apiOf(resource)) : [];
-    const inCluster = keys.flatMap((key) => containers.get(key) ?? []).map(({ object }) => object);
-    return [state.get(resource.deletedWith), ...inCluster].filter(isDefined).filter((other) => other !== resource);
+function namedKeys(object: Resource): string[] {
+  const { metadata, ...rest } = object.inputs;
+  const keys: string[] = [];
+  const queue: unknown[] = [rest];
+  for (const value of queue) {
+    for (const [field, inner] of isProps(value) || Array.isArray(value) ? Object.entries(value) : []) {
+      if (typeof inner !== "string") queue.push(inner);
+      else if (field === "namespace") keys.push(`${NAMESPACE} ${inner}`);
+      else if (NAMING_FIELDS.has(field)) keys.push(`${NAMING_FIELDS.get(field)} ${namespaceOf(object)}/${inner}`);
+    }
+  }
+  return keys;
+}
+
+export function linkObjects(state: State): Record<"containersOf" | "namedBy", (resource: Resource) => Resource[]> {
+  const byKey = new Map<string, Resource[]>();
+  for (const object of state.resources.filter(isKubernetesObject))
+    for (const key of keysOf(object)) addTo(byKey, key, object);
+  const lookUp = (resource: Resource, keys: (object: Resource) => string[]) =>
+    (isKubernetesObject(resource) ? keys(resource) : [])
+      .flatMap((key) => byKey.get(key) ?? [])
+      .filter((other) => other !== resource && state.mayShareCluster(resource, other));
+  return {
+    containersOf: (resource) => [state.get(resource.deletedWith), ...lookUp(resource, containerKeys)].filter(isDefined),
+    namedBy: (resource) => lookUp(resource, namedKeys),
   };
 }

@@ -46,7 +46,14 @@ function editFor(
       selected.every((each) => family.has(each))
     );
   };
-  const flags = new Map([...family].filter((each) => each.protect !== protect).map(({ id }) => [id, protect]));
+  const remove = marks.filter(isContrary);
+  const { keeping, declaredOurs } = placeMarks(
+    state,
+    marks.filter((mark) => !remove.includes(mark)),
+  );
+  // What such a mark goes on keeping must not lose its guard against a plain `pulumi destroy`.
+  const changing = [...family].filter((each) => protect || !keeping.has(each));
+  const flags = new Map(changing.filter((each) => each.protect !== protect).map(({ id }) => [id, protect]));
 
   if (protect) {
     const isRecorded = ({ text }: Selector) =>
@@ -54,18 +61,17 @@ function editFor(
         (mark) => mark.select === text && mark.mark === "protected" && inStacks(mark.stack)(state.resources[0]!),
       );
     const add = selectors.filter((selector) => !isRecorded(selector)).map(({ text }) => markOf(text, "protected"));
-    return { add, remove: marks.filter(isContrary), flags };
+    return { add, remove, flags };
   }
-  const { declaredOurs } = placeMarks(state, marks);
   const needsRecord = (resource: Resource) => {
     const mustBeNamed = resource.imported || roleOf(resource) === "disk";
     return mustBeNamed
       ? selectors.some((selector) => selector.names(resource))
       : ownershipOf(tagsOf(resource)) === "protected";
   };
-  const ours = [...family].filter((each) => !each.external && !declaredOurs.has(each) && needsRecord(each));
+  const ours = changing.filter((each) => !each.external && !declaredOurs.has(each) && needsRecord(each));
   const urns = new Set(ours.map(({ urn }) => urn));
-  return { add: [...urns].map((urn) => markOf(escapeGlob(urn), "owned")), remove: marks.filter(isContrary), flags };
+  return { add: [...urns].map((urn) => markOf(escapeGlob(urn), "owned")), remove, flags };
 }
 
 type Known = Omit<Facts, "clusters">;

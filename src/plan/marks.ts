@@ -2,7 +2,7 @@
 import { type PlacedMark, inStacks } from "../model/config.js";
 import { Refusal } from "../model/errors.js";
 import type { Resource } from "../model/resource.js";
-import { Selector, selectorCandidates } from "../model/selector.js";
+import { Selector, globMatcher, selectorCandidates } from "../model/selector.js";
 import { didYouMean } from "../model/suggest.js";
 import { splitUrn } from "../model/urn.js";
 import { label } from "../model/words.js";
@@ -34,14 +34,16 @@ const folded = (text: string) =>
     .replace(/^\s+|[\s.,;]+$/g, "");
 
 /** A mark that misses only by case or punctuation is not stale but misspelt, and what it means must not be lost. */
-function refuseIfMisspelt({ select, where }: PlacedMark, scope: readonly Resource[]): void {
+function refuseIfMisspelt(state: State, { select, stack = "*", where }: PlacedMark): void {
+  const isInStack = globMatcher(folded(stack));
+  const scope = state.resources.filter(({ urn }) => isInStack(folded(splitUrn(urn).stack)));
   const selector = new Selector(folded(select));
   const meant = scope.find(({ name, type, urn }) =>
     selector.matches({ name: folded(name), type: folded(type), urn: folded(urn) }),
   );
   if (meant)
     throw new Refusal(
-      `The mark at ${where} matches nothing, but ${select} nearly matches ${label(meant)}. Mend or remove it.`,
+      `The mark at ${where} matches nothing, but nearly matches ${label(meant)} in stack ${meant.stack}. Mend or remove it.`,
     );
 }
 
@@ -52,8 +54,8 @@ export function placeMarks(state: State, marks: readonly PlacedMark[]): Marks {
   for (const mark of marks) {
     const selected = selectedBy(state, mark);
     const scope = selected.length === 0 ? scopeOf(state, mark) : [];
+    if (mark.mark !== "owned" && selected.length === 0) refuseIfMisspelt(state, mark);
     if (scope.length > 0) {
-      if (mark.mark !== "owned") refuseIfMisspelt(mark, scope);
       warnings.push(
         `The mark at ${mark.where} is stale: ${mark.select} matches nothing.${didYouMean(mark.select, selectorCandidates(scope))}`,
       );

@@ -4,7 +4,7 @@ import { Refusal } from "../model/errors.js";
 import { cycleGroups, reachable } from "../model/graph.js";
 import { type Resource, isBookkeeping, isKubernetesObject, property, recordedNeeds } from "../model/resource.js";
 import { label, listOf } from "../model/words.js";
-import { findContainers } from "./containers.js";
+import { linkObjects } from "./containers.js";
 import type { References } from "./references.js";
 import { findStackReferences } from "./stack-references.js";
 import type { State } from "./state.js";
@@ -38,10 +38,15 @@ function cyclic(state: State, needs: readonly Need[]): (need: Need) => boolean {
 }
 
 /** A dependency on a component stands for one on all that is in it. */
-function componentParts(state: State, resource: Resource): Resource[] {
-  const components = resource.dependencies.map((id) => state.get(id)).filter((other) => other?.custom === false);
-  const families = components.filter(isDefined).map((component) => state.families([component]));
-  return families.flatMap((family) => (family.has(resource) ? [] : [...family]));
+function findComponentParts(state: State): (resource: Resource) => Resource[] {
+  const families = new Map<Resource, Set<Resource>>();
+  return (resource) =>
+    resource.dependencies.flatMap((id) => {
+      const component = state.get(id);
+      if (component?.custom !== false) return [];
+      if (!families.has(component)) families.set(component, state.families([component]));
+      return families.get(component)!.has(resource) ? [] : [...families.get(component)!];
+    });
 }
 
 /** Entries that stand for one object in the cloud, such as one that a stack both creates and reads. */
@@ -54,18 +59,23 @@ function aliasesOf(state: State): (resource: Resource) => Resource[] {
   };
   const groups = groupBy(state.resources, identity);
   groups.delete(undefined);
-  return (resource) => (groups.get(identity(resource)) ?? []).filter((other) => other !== resource);
+  // Linking each through the first is enough for all to stay together.
+  return (resource) => {
+    const [first, second] = groups.get(identity(resource)) ?? [];
+    return !second ? [] : first === resource ? groups.get(identity(resource))!.slice(1) : [first!];
+  };
 }
 
 export function findNeeds(state: State, references: References): Needs {
-  const containersOf = findContainers(state);
+  const { containersOf, namedBy } = linkObjects(state);
+  const componentParts = findComponentParts(state);
   const fromOtherStacks = findStackReferences(state);
   const aliases = aliasesOf(state);
   const views = groupBy(state.resources, ({ viewOf }) => viewOf);
   const needs = state.resources.flatMap((from) => {
     const containers = new Set(containersOf(from));
     const recorded = new Set(recordedNeeds(from).map((id) => state.get(id)));
-    const inferred = isBookkeeping(from) ? [] : [...references.pasted(from), ...componentParts(state, from)];
+    const inferred = isBookkeeping(from) ? [] : [...references.pasted(from), ...namedBy(from), ...componentParts(from)];
     inferred.push(...fromOtherStacks(from));
     return [...new Set([...recorded, ...containers, ...inferred])].filter(isDefined).map((to): Need => {
       return { from, to, how: containers.has(to) ? "inside" : "uses", recorded: recorded.has(to), orders: true };

@@ -2,6 +2,7 @@
 import { type Choices, LIFECYCLES, type Lifecycle } from "../model/choices.js";
 import { Refusal } from "../model/errors.js";
 import { KNOWN_TOKENS } from "../model/kinds/index.js";
+import { tokenOf } from "../model/kinds/kind.js";
 import { KOPS_TYPES } from "../model/kinds/kops.js";
 import type { Resource } from "../model/resource.js";
 import { didYouMean, nearest } from "../model/suggest.js";
@@ -26,10 +27,18 @@ export const keeps = (override: Override | undefined): override is Override =>
 
 export const describeOverride = ({ key, lifecycle }: Override): string => `overridden with ${key}=${lifecycle}`;
 
+/** One object in the cloud can have several tokens, from several provider versions. */
+const canonical = (type: string) =>
+  type
+    .replace(/^aws:alb\//, "aws:lb/")
+    .replace(/^(aws:s3\/\w+)V2:(\w+)V2$/, "$1:$2")
+    .replace("openstack:index/lbLoadbalancerV2:LbLoadbalancerV2", "openstack:loadbalancer/loadBalancer:LoadBalancer");
+
 /** kops lets a misspelt type do nothing, which here would delete what it was meant to keep. */
 function typesOf(key: string, inState: readonly string[]): readonly string[] {
   if (Object.hasOwn(KOPS_TYPES, key)) return KOPS_TYPES[key]!;
   const refuse = (hint: string) => new Refusal(`A lifecycle override names the unknown type ${key}.${hint}`);
+  if (key.includes("*")) throw refuse(" A type here takes no wildcard; a mark in teardown.yaml does.");
   if (key.split(":").length !== 3) {
     const byClass = inState.find((type) => type.toLowerCase().endsWith(`:${key.toLowerCase()}`));
     const hint = didYouMean(key, Object.keys(KOPS_TYPES)) || (byClass && ` Did you mean ${byClass}?`);
@@ -37,7 +46,10 @@ function typesOf(key: string, inState: readonly string[]): readonly string[] {
   }
   const tokens = [...inState, ...KNOWN_TOKENS, ...Object.values(KOPS_TYPES).flat()];
   const exact = tokens.filter((token) => token === key || displayType(token) === key);
-  const meant = exact.length === 0 && nearest(key, [...tokens, ...tokens.map(displayType)], TYPO_DISTANCE);
+  // A well-formed token may be a real type, unless taking it for one would delete its look-alike in the state.
+  const [provider = "", module = ""] = key.split(":");
+  const suspects = module.includes("/") && tokenOf(provider, module) === key ? inState : tokens;
+  const meant = exact.length === 0 && nearest(key, [...suspects, ...suspects.map(displayType)], TYPO_DISTANCE);
   if (meant) throw refuse(` Did you mean ${meant}?`);
   return exact;
 }
@@ -52,7 +64,7 @@ export function findOverrides(resources: readonly Resource[], { lifecycleOverrid
   for (const [key, lifecycle] of weakestFirst) {
     const types = typesOf(key, inState);
     if (types.length === 0 && inState.length > 0) warnings.push(`The lifecycle override for ${key} matches nothing.`);
-    for (const type of types) byType.set(type, { key, lifecycle });
+    for (const type of types) byType.set(canonical(type), { key, lifecycle });
   }
-  return { on: (type) => byType.get(type), warnings };
+  return { on: (type) => byType.get(canonical(type)), warnings };
 }

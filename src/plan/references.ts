@@ -10,14 +10,25 @@ import type { State } from "./state.js";
 const CLOUD_ID =
   /arn:[\w-]+:[\w-]+:[^\s"',\\]+|\b[a-z]{1,16}-[0-9a-f]{8,17}\b(?!-[0-9a-f]{4}-)|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b/g;
 
+/** Unlikely enough to count when a whole value equals it: a hosted zone, a name with Pulumi's suffix, a key's alias. */
+const isDistinctive = (text: string) => (text.length >= 12 && /\d/.test(text)) || text.startsWith("alias/");
+/** Resources of several types often share one name. */
+const OWN_NAME = new Set(["name", "namePrefix", "metadata"]);
+/** Outputs that hold a machine's or a port's addresses. */
+const ADDRESSES = ["accessIpV4", "accessIpV6", "allFixedIps", "privateIp"];
+
 /** A tag that mentions an id describes; it does not use. */
 const DESCRIPTIVE = new Set(["tags", "tagsAll", "description"]);
 
-/** A name is unique only within its type. `Bucket` and `BucketV2` are one type. */
-const nameKey = (type: string, name: string) => `${type.split("/")[0]}:${shortType(type).replace(/V2$/, "")} ${name}`;
+/** A name is unique only within its type. `Bucket` and `BucketV2` are one type, as are OpenStack's two `SecGroup`s. */
+function nameKey(type: string, name: string): string {
+  const scope = type.startsWith("openstack:") ? "openstack" : type.split("/")[0];
+  return `${scope}:${shortType(type).replace(/V2$/, "")} ${name}`;
+}
 
 export class References {
   private readonly byCloudId = new Map<string, Resource[]>();
+  private readonly byAddress = new Map<string, Resource[]>();
   private readonly byName = new Map<string, Resource[]>();
 
   constructor(private readonly state: State) {
@@ -28,6 +39,8 @@ export class References {
         // A setting often borrows the id of what it configures.
         if (!this.borrowsId(resource, id)) addTo(this.byCloudId, id, resource);
       }
+      for (const address of textsIn(ADDRESSES.map((output) => resource.outputs[output])))
+        addTo(this.byAddress, `${resource.stack} ${address}`, resource);
       for (const name of unique([cloudId, property(resource, "name")]).filter(isDefined)) {
         addTo(this.byName, nameKey(type, name), resource);
       }
@@ -44,13 +57,17 @@ export class References {
   through(resource: Resource, inputs: readonly string[] = []): Resource[] {
     const recorded = inputs.flatMap((input) => resource.propertyDependencies[input] ?? []);
     const pasted = inputs.flatMap((input) => this.pastedInto(resource, input));
-    const all = [...recorded.map((id) => this.state.get(id)).filter(isDefined), ...pasted];
+    // An address repeats across networks, so it counts only here, where a table says that the input points at something.
+    const texts = textsIn(inputs.map((input) => resource.inputs[input]));
+    const addressed = texts.flatMap((text) => this.byAddress.get(`${resource.stack} ${text}`) ?? []);
+    const all = [...recorded.map((id) => this.state.get(id)).filter(isDefined), ...pasted, ...addressed];
     return unique(all).filter((other) => !isBookkeeping(other));
   }
 
   private pastedInto(resource: Resource, input: string): Resource[] {
     const texts = textsIn(valueAt(resource.inputs, input));
-    const ids = texts.flatMap((text) => text.match(CLOUD_ID) ?? []);
+    const whole = OWN_NAME.has(input) ? [] : texts.filter((text) => isDistinctive(text) && text !== resource.cloudId);
+    const ids = [...whole, ...texts.flatMap((text) => text.match(CLOUD_ID) ?? [])];
     // `arn:aws:s3:::logs/*` refers to the bucket.
     const found = ids.flatMap((id) => this.byCloudId.get(id) ?? this.byCloudId.get(id.replace(/[/:]\*$/, "")) ?? []);
     const type = textAt(kindOf(resource.type).byName, input);

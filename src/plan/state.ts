@@ -51,8 +51,9 @@ export class State {
     return provider === undefined ? undefined : this.servers.get(provider);
   }
 
-  /** Equal for two Kubernetes objects that are known to be in one cluster. */
-  apiOf({ provider }: Resource): string {
-    return this.server(provider) ?? provider ?? "";
+  /** Two Kubernetes objects are apart only if the state shows two different servers. */
+  mayShareCluster(one: Resource, other: Resource): boolean {
+    const [a, b] = [this.server(one.provider), this.server(other.provider)];
+    return a === undefined || b === undefined || a === b;
   }
 }

@@ -120,6 +120,10 @@ test("an export plans as the stack does, with no CLI and no cloud", async () => 
   );
   assert.deepEqual(JSON.parse(offline.stdout).resources, (await stack.plan()).resources);
   assertRefused(await teardownIn(stack.cwd, ["plan", "--state", "Pulumi.yaml"]), /Pulumi.yaml: it is not valid JSON/);
+  assertRefused(
+    await teardownIn(stack.cwd, ["plan", "--state", "state.json", "--out", "./state.json"]),
+    /would overwrite/,
+  );
   assertRefused(await teardownIn(stack.cwd, ["destroy", "--state", "state.json"]), /unknown option '--state'/);
 });
 

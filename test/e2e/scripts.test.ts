@@ -1,6 +1,6 @@
 // The npm scripts, as the README gives them, on a sandbox of this test's own.
 import assert from "node:assert/strict";
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { REPO, leadsElsewhere } from "../sandbox/environment.js";
@@ -39,6 +39,9 @@ test("the demo destroys the cluster, and a second run by hand finds nothing to d
   assert.match(stdout, /Done in .*29 deleted/);
   assert.match(stdout, /Load balancers left in the cloud: neighbour-same-name, neighbour-dev-eu\n/);
   assert.match(succeeded(await npm("destroy", ["--stack", "dev"])).stdout, /Nothing to do/);
+  assert.ok(!existsSync(join(parent, "teardown.yaml")));
+  succeeded(await npm("protect", ["--stack", "shared", "management"]));
+  assert.match(readFileSync(join(parent, "teardown.yaml"), "utf8"), /select: management/);
   assert.match(succeeded(await npm("pulumi", ["stack", "ls"])).stdout, /shared/);
 });
 

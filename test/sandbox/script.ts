@@ -1,11 +1,11 @@
 // What the npm scripts for `teardown`, `up` and `pulumi` start. It adds the sandbox's settings only for this repo's own
 // project, and only when the caller has set no other backend.
-import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { parse } from "yaml";
-import { NOT_RUNNING, findSandbox } from "./background.js";
+import { NOT_RUNNING, SANDBOX_DIR, findSandbox } from "./background.js";
 import { REPO, TSX, withSettings } from "./environment.js";
 import { SandboxError, main, runAttached } from "./processes.js";
 
@@ -38,9 +38,29 @@ async function sandboxToUse() {
   throw new SandboxError(`${NOT_RUNNING}\nFor a real backend, run \`pulumi login\` or set PULUMI_BACKEND_URL.`);
 }
 
+/** The teardown.yaml that counts is the one that the user sees, beside the sandbox's folder. */
+function linkConfig(project) {
+  const [file, link] = [join(SANDBOX_DIR, "../teardown.yaml"), join(project, "teardown.yaml")];
+  if (!existsSync(file)) {
+    // A mark may be written to it.
+    writeFileSync(file, "");
+    process.once(
+      "exit",
+      () =>
+        statSync(file, { throwIfNoEntry: false })?.size === 0 &&
+        [file, link].forEach((path) => rmSync(path, { force: true })),
+    );
+  }
+  rmSync(link, { force: true });
+  symlinkSync(file, link);
+}
+
 await main(async () => {
   const sandbox = await sandboxToUse();
-  if (sandbox) console.error("Using the sandbox.");
+  if (sandbox) {
+    console.error("Using the sandbox.");
+    linkConfig(sandbox.project);
+  }
   const [program, ...first] =
     command === "pulumi"
       ? ["pulumi"]

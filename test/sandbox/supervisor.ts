@@ -1,16 +1,13 @@
 // The background process that holds a sandbox between commands. `background.ts` starts it and talks to it.
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { join } from "node:path";
 import { RECORD, SANDBOX_DIR } from "./background.js";
 import { startSandbox } from "./sandbox.js";
 
 process.on("SIGTERM", () => process.exit()).on("SIGINT", () => process.exit());
 const sandbox = await startSandbox(SANDBOX_DIR);
-// The teardown.yaml that counts is the one that the user sees, beside the sandbox's folder.
-symlinkSync(join(SANDBOX_DIR, "../teardown.yaml"), join(sandbox.project, "teardown.yaml"));
 const secret = randomUUID();
 
 const COMMANDS = {

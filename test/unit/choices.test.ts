@@ -44,6 +44,7 @@ test("an override covers a component's children, OpenStack's types and leftovers
     deleted(overridden({ "acme:index:Component": "Ignore" }, { c: ["component"], a: ["vpc", { parent: "c" }] })),
     [],
   );
+  assert.deepEqual(deleted(overridden({ "aws:s3/bucket:Bucket": "Ignore" }, { a: ["aws:s3/bucketV2:BucketV2"] })), []);
   const balancers = {
     old: ["openstack:loadbalancer/loadBalancer:LoadBalancer"],
     new: ["openstack:index/lbLoadbalancerV2:LbLoadbalancerV2"],
@@ -78,6 +79,9 @@ test("a misspelt type or lifecycle is refused with a suggestion", () => {
       message: new RegExp(`Did you mean ${suggestion}\\?`),
     });
   }
+  assert.throws(() => overridden({ "aws:iam/*:*": "Ignore" }), /takes no wildcard/);
+  assert.throws(() => overridden({ "aws:aim/role:Role": "Ignore" }), /Did you mean aws:iam\/role:Role/);
+  assert.equal(deleted(overridden({ "aws:ecs/cluster:Cluster": "Ignore" }, { eks: ["eks"] })).length, 1);
   assert.throws(() => overridden({ constructor: "Ignore" }), /unknown type constructor/);
   assert.match(overridden({ "gcp:compute/network:Network": "Ignore" }).warnings.join(), /matches nothing/);
   assert.throws(() => checkOptions({ stack: "dev", lifecycleOverrides: { VPC: "ignore" } }), /Did you mean Ignore\?/);
@@ -205,11 +209,13 @@ test("OpenStack: a kept subnet keeps its router, a member goes with its machine,
     router: [type("networking/router")],
     link: [type("networking/routerInterface"), { refs: { subnetId: "subnet", routerId: "router" } }],
     pool: [type("loadbalancer/pool"), { outputs: { tags: ["teardown.v1.ownership=external"] } }],
-    node: [type("compute/instance")],
+    node: [type("compute/instance"), { outputs: { accessIpV4: "10.0.0.5" } }],
+    byAddress: [type("loadbalancer/member"), { refs: { poolId: "pool" }, inputs: { address: "10.0.0.5" } }],
+    theirs: [type("loadbalancer/member"), { refs: { poolId: "pool" }, inputs: { address: "10.0.0.6" } }],
     member: [type("loadbalancer/member"), { refs: { poolId: "pool", address: "node" } }],
     disk: [type("blockstorage/volumeV2")],
   });
-  assert.deepEqual(deleted(plan), ["node", "member"]);
+  assert.deepEqual(deleted(plan), ["node", "byAddress", "member"]);
 });
 
 test("a built-in namespace is released, and a CRD or an owner stays with what it would take along", () => {
@@ -243,4 +249,8 @@ test("a keeping mark that misses only by case, width or punctuation is refused",
       message: /nearly matches/,
     });
   }
+  assert.throws(
+    () => planOf(LAYERS, { marks: [{ select: "vpc", mark: "protected", stack: "Dev" }] }),
+    /nearly matches/,
+  );
 });

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { ConfigFile } from "../../src/adapters/config/file.js";
@@ -37,6 +37,7 @@ test("marks, overrides and clusters reach the plan, from a subfolder too, and fl
     made.clusters.map(({ name }) => name),
     ["dev-eu"],
   );
+  assert.deepEqual(made.choices, {}, "a saved plan must not freeze the file's settings");
   assert.equal(made.resources[1].reason.message, "marked protected at teardown.yml:5");
   assert.equal(verdictsOf(await plan({ ...options, lifecycleOverrides: { VPC: "Sync" } })).vpc, "delete owned");
 
@@ -98,7 +99,8 @@ test("a mark is added to a file of any shape, or to none", async () => {
   for (const text of [
     "",
     "# note\n",
-    "---\n# note\n",
+    "---\n# note\n...\n",
+    "null",
     "version: 1\nmarks: # note\n",
     "version: 1\nmarks: [] # note\n",
     '{ "version": 1 }',
@@ -127,4 +129,18 @@ test("the file reads the same with any line ends or byte-order mark", async () =
   ]) {
     assert.deepEqual((await open(form)).config, config);
   }
+});
+
+test("a link that leads nowhere, and an edit that would break an alias, are refused", async () => {
+  const dir = dirname(fileWith(""));
+  symlinkSync(join(dir, "gone.yaml"), join(dir, "teardown.yaml"));
+  await assert.rejects(ConfigFile.open(dir), /teardown.yaml: there is no such file/);
+  const text =
+    "version: 1\nmarks:\n  - { select: a, mark: protected, reason: &why audit }\n  - { select: b, mark: protected, reason: *why }\n";
+  const file = await open(text);
+  await assert.rejects(file.apply({ add: [], remove: [file.config.marks[0]] }), {
+    name: "Refusal",
+    message: /by hand/,
+  });
+  assert.equal(readFileSync(file.path, "utf8"), text);
 });

@@ -237,3 +237,13 @@ test("WarnIfInsufficientAccess excuses a forbidden delete, but no other failure 
   assert.deepEqual(await outcome({ subnet: ["subnet"] }, "fatal"), [["subnet"], []]);
   assert.deepEqual(await outcome({ ...chain, other: ["role"] }, "forbidden"), [["vpc"], [warning]]);
 });
+
+test("nothing is released or removed after something kept has vanished", async () => {
+  let asked = 0;
+  const exists = async (objects) => new Map(objects.map(({ id }) => [id, asked++ === 0]));
+  const { forgotten, report } = await play(
+    { vpc: ["vpc", { protect: true }] },
+    { choices: { release: true, remove: true }, cloud: { exists } },
+  );
+  assert.deepEqual([forgotten, report.removed, report.vanished.length], [[], false, 1]);
+});

@@ -114,3 +114,12 @@ test("explain gives the chain to the root cause, and a command that is safe to p
   ]);
   assert.throws(() => explain(plan, "vcp"), /Did you mean vpc\?/);
 });
+
+test("unprotect leaves the flag on what a wider mark goes on keeping", () => {
+  const specs = { a: ["vpc", { protect: true }], b: ["vpc", { protect: true }] };
+  const { flagged, remove } = change("unprotect", ["a"], {
+    specs,
+    marks: [{ select: "aws:ec2:Vpc", mark: "protected", stack: "dev" }],
+  });
+  assert.deepEqual([flagged, remove], [[], []]);
+});

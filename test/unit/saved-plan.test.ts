@@ -17,6 +17,7 @@ test("a saved plan allows less, and refuses anything more", async () => {
   const approved = await readPlan(fileWith(planOf(specs)));
   const { b, ...fewer } = specs;
   assert.equal(bound(approved, fewer).plan.resources.length, 4);
+  assert.throws(() => bound(planOf({ a: ["vpc"] }), { a: ["vpc"] }, { remove: true }), /does not remove the stack/);
   const more = { c: ["vpc"], a: ["vpc", { id: "made-again" }], kept: ["bucket"], read: ["group"] };
   for (const [name, spec] of Object.entries(more)) {
     assert.throws(() => bound(approved, { ...specs, [name]: spec }), {

@@ -1,12 +1,50 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { planOf, secret, verdictsOf } from "./states.js";
+import { kubeconfigFor, planOf, secret, verdictsOf } from "./states.js";
 
 const OWNED = "delete owned";
 const tagged = (tags, more = {}) => ({ outputs: { tags }, ...more });
 const ownership = (value, more = {}) => tagged({ "teardown.v1.ownership": value }, more);
 
 const CASES = {
+  "an object needs the namespace and the claim that it names": [
+    {
+      k8s: ["kubernetes"],
+      shop: ["namespace", { provider: "k8s", id: "shop" }],
+      mine: ["kubernetes:core/v1:PersistentVolumeClaim", { provider: "k8s", id: "web/data" }],
+      other: ["kubernetes:core/v1:PersistentVolumeClaim", { provider: "k8s", id: "shop/data" }],
+      user: [
+        "configMap",
+        {
+          provider: "k8s",
+          id: "web/user",
+          protect: true,
+          inputs: { subjects: [{ namespace: "shop" }], spec: { claimName: "data" } },
+        },
+      ],
+    },
+    { shop: "keep needed-by", mine: "keep needed-by", other: OWNED, user: "keep protected" },
+  ],
+  "a distinctive id counts as a whole value, but not as the resource's own name": [
+    {
+      key: ["aws:kms/key:Key"],
+      alias: ["aws:kms/alias:Alias", { id: "alias/disks", refs: { targetKeyId: "key" } }],
+      disk: ["volume", { inputs: { kmsKeyId: "alias/disks" } }],
+      zone: ["aws:route53/zone:Zone", { id: "Z0123456789ABC", protect: true, inputs: { name: "cluster-1a2b3c4" } }],
+      record: ["aws:route53/record:Record", { inputs: { zoneId: "Z0123456789ABC" } }],
+      namesake: ["role", { id: "cluster-1a2b3c4" }],
+      backup: ["aws:rds/snapshot:Snapshot"],
+    },
+    {
+      key: "keep needed-by",
+      alias: "keep needed-by",
+      disk: "keep data",
+      zone: "keep protected",
+      record: "keep part-of",
+      namesake: OWNED,
+      backup: "keep data",
+    },
+  ],
   "a plain stack is wholly owned": [
     { a: ["vpc"], b: ["unknown", { on: ["a"] }] },
     { a: OWNED, b: OWNED },
@@ -146,16 +184,18 @@ const CASES = {
     },
     { vpc: "keep needed-by", bucket: "keep needed-by", word: OWNED, mentioned: OWNED, user: "keep protected" },
   ],
-  "a container of something kept stays, in that cluster only": [
+  "a container of something kept stays, unless it is known to be in another cluster": [
     {
-      one: ["kubernetes"],
-      two: ["kubernetes"],
+      one: ["kubernetes", { inputs: { kubeconfig: kubeconfigFor("https://one.example") } }],
+      two: ["kubernetes", { inputs: { kubeconfig: kubeconfigFor("https://two.example") } }],
+      ambient: ["kubernetes"],
+      perhaps: ["namespace", { provider: "ambient", id: "shop" }],
       here: ["namespace", { provider: "one", id: "shop" }],
       there: ["namespace", { provider: "two", id: "shop" }],
       whole: ["unknown"],
       map: ["configMap", { provider: "one", id: "shop/map", protect: true, deletedWith: "whole" }],
     },
-    { here: "keep contains", there: OWNED, whole: "keep contains", map: "keep protected" },
+    { here: "keep contains", there: OWNED, perhaps: "keep contains", whole: "keep contains", map: "keep protected" },
   ],
 };
 

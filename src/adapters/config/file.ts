@@ -1,6 +1,6 @@
 // teardown.yaml, beside the project's Pulumi.yaml.
-import { existsSync } from "node:fs";
-import { readFile, realpath, rm, writeFile } from "node:fs/promises";
+import { existsSync, lstatSync } from "node:fs";
+import { readFile, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { type Document, LineCounter, type Node, YAMLSeq, isSeq, parseDocument, visit } from "yaml";
 import { isDefined } from "../../model/collections.js";
@@ -68,7 +68,8 @@ export class ConfigFile {
 
   static async open(workDir: string): Promise<ConfigFile> {
     const paths = NAMES.map((name) => join(projectAround(workDir) ?? workDir, name));
-    const [found, second] = paths.filter((path) => existsSync(path));
+    // A link that leads nowhere must not pass for having no marks.
+    const [found, second] = paths.filter((path) => lstatSync(path, { throwIfNoEntry: false }));
     if (second) throw badFile(second, `${NAMES[0]} is there too. Keep one of the two`);
     const [path, text] = [found ?? paths[0]!, found && (await readText(found))];
     const { document, config } = await parse(path, text ?? "");
@@ -81,7 +82,12 @@ export class ConfigFile {
     const { path } = this;
     const before = existsSync(path) ? await readFile(path) : undefined;
     if ((before && (await readText(path))) !== this.text) throw badFile(path, "it has changed meanwhile. Run again");
-    const edited = this.edited(add, remove);
+    let edited: string;
+    try {
+      edited = this.edited(add, remove);
+    } catch (error) {
+      throw badFile(path, `it cannot be edited (${messageOf(error)}). Change its marks by hand`);
+    }
     await parse(path, edited);
     // Written in place, which keeps its mode and any link to it.
     await writeFile(path, this.text?.includes("\r\n") ? edited.replace(/\r?\n/g, "\r\n") : edited).catch(
@@ -89,14 +95,13 @@ export class ConfigFile {
         throw badFile(path, `it cannot be written: ${messageOf(error)}`);
       },
     );
-    return async () => (before ? writeFile(path, before) : rm(await realpath(path)));
+    return async () => (before ? writeFile(path, before) : rm(path));
   }
 
   private edited(add: MarkEdit["add"], remove: MarkEdit["remove"]): string {
     const isBlank = this.document.toJS() === null;
-    const document = isBlank
-      ? parseDocument(`${this.text?.trimEnd() ?? ""}\nversion: 1\n`.trimStart())
-      : this.document.clone();
+    const comments = this.text?.match(/#.*/g) ?? [];
+    const document = isBlank ? parseDocument([...comments, "version: 1"].join("\n")) : this.document.clone();
     const stored = document.get("marks", true) as Node | undefined;
     const marks = isSeq(stored) ? stored : new YAMLSeq();
     if (marks !== stored) {

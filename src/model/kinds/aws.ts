@@ -2,6 +2,7 @@ import { type Kind, type KindTable, each } from "./kind.js";
 
 const ROLE = "aws:iam/role:Role";
 const PROFILE = "aws:iam/instanceProfile:InstanceProfile";
+const LAUNCH_NAMES = { iamInstanceProfile: PROFILE, keyName: "aws:ec2/keyPair:KeyPair" };
 const GROUP = "aws:autoscaling/group:Group";
 
 const piece = (input: string, type: string): Kind => ({ pieceOf: [input], byName: { [input]: type } });
@@ -18,13 +19,13 @@ const elbv2 = (name: string, kind: Kind) => each([`lb/${name}`, `alb/${name}`], 
 
 export const AWS_KINDS: KindTable = {
   "eks/cluster": { role: "cluster" },
-  "ec2/instance": { role: "machine", byName: { iamInstanceProfile: PROFILE, keyName: "aws:ec2/keyPair:KeyPair" } },
+  "ec2/instance": { role: "machine", byName: LAUNCH_NAMES },
   ...each(["ec2/spotInstanceRequest", "ec2/fleet", "ec2/spotFleetRequest", "autoscaling/group"], { role: "machine" }),
   ...each(["eks/nodeGroup", "eks/fargateProfile"], {
     role: "machine",
     byName: { clusterName: "aws:eks/cluster:Cluster" },
   }),
-  ...each(["ec2/launchTemplate", "ec2/launchConfiguration"], { byName: { iamInstanceProfile: PROFILE } }),
+  ...each(["ec2/launchTemplate", "ec2/launchConfiguration"], { byName: LAUNCH_NAMES }),
   ...each(["eks/addon", "eks/podIdentityAssociation"], piece("clusterName", "aws:eks/cluster:Cluster")),
   ...each(["eks/accessEntry", "eks/accessPolicyAssociation", "eks/identityProviderConfig"], {
     ...piece("clusterName", "aws:eks/cluster:Cluster"),
@@ -94,8 +95,19 @@ export const AWS_KINDS: KindTable = {
   "secretsmanager/secretPolicy": { pieceOf: ["secretArn"] },
 
   ...each(["ebs/volume", "ebs/snapshot", "ebs/snapshotCopy", "ebs/snapshotImport"], { role: "disk" }),
+  ...each(["rds/snapshot", "rds/snapshotCopy", "rds/clusterSnapshot", "docdb/clusterSnapshot"], { role: "disk" }),
+  ...each(["rds/instance", "rds/cluster"], {
+    role: "store",
+    byName: {
+      dbSubnetGroupName: "aws:rds/subnetGroup:SubnetGroup",
+      parameterGroupName: "aws:rds/parameterGroup:ParameterGroup",
+      dbClusterParameterGroupName: "aws:rds/clusterParameterGroup:ClusterParameterGroup",
+    },
+  }),
+  // Listed only so that an override of it does not pass for a misspelt `eks/cluster`.
+  "ecs/cluster": {},
   "ec2/volumeAttachment": { pieceOf: ["instanceId"] },
-  ...each(["s3/bucket", "s3/bucketV2", "rds/instance", "rds/cluster", "docdb/cluster", "dynamodb/table"], {
+  ...each(["s3/bucket", "s3/bucketV2", "docdb/cluster", "dynamodb/table"], {
     role: "store",
   }),
   ...each(["efs/fileSystem", "ecr/repository", "elasticache/cluster", "elasticache/replicationGroup"], {
