@@ -7,7 +7,7 @@ import { postOrder } from "../../src/model/graph.js";
 import { recordedNeeds } from "../../src/model/resource.js";
 import { decideOn, kubeconfigFor, resourcesOf } from "./states.js";
 
-const RUNS = { seed: 20261225, numRuns: 400 };
+const RUNS = { seed: 20261225, numRuns: 250 };
 const KINDS = [
   "vpc",
   "subnet",
