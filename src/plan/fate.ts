@@ -1,6 +1,7 @@
 // Whether a cluster ends with this plan.
 import type { Cluster, Facts, Inventory, KubeNode, Machine } from "../model/facts.js";
 import { roleOf } from "../model/kinds/index.js";
+import { isAws } from "../model/places.js";
 import { type Resource, isBookkeeping, isKubernetesObject } from "../model/resource.js";
 import { count, label } from "../model/words.js";
 import { isMachine } from "./clusters.js";
@@ -90,7 +91,8 @@ export function fateOf(cluster: Cluster, context: Context, stays: (resource: Res
 /** True when the cloud confirms that nothing is left for a controller to run on. */
 export function hasLostItsMachines(cluster: Cluster, facts: Facts): boolean {
   const inventory = facts.live?.inventory;
-  if (!inventory || cluster.resource) return false;
+  // The listing says nothing about machines in another cloud.
+  if (!inventory || cluster.resource || !bodyOf(cluster).every(isAws)) return false;
   const hadMachines = cluster.machines.length > 0 || nodesOf(cluster, facts).length > 0;
   const running = new Set(inventory.machines.filter((machine) => machine.running).map(({ cloudId }) => cloudId));
   const nodeRuns = nodesOf(cluster, facts).some(({ machine }) => running.has(machine ?? ""));

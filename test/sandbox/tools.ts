@@ -29,7 +29,7 @@ export async function installTools() {
     );
   }
   console.error(`Installing the sandbox's tools with ${basename(installer)} into ${tools}`);
-  console.error(`This happens once and takes about 3 GB: ${PACKAGES.join(", ")}`);
+  console.error(`This happens once and takes about 2.4 GB: ${PACKAGES.join(", ")}`);
   rmSync(tools, { recursive: true, force: true });
   mkdirSync(dirname(tools), { recursive: true });
   const args = ["create", "--yes", "--prefix", tools, "--override-channels", "--channel", "conda-forge", ...PACKAGES];

@@ -257,3 +257,10 @@ test("a blocker keeps what it pins with that network's way out, and the rest goe
   );
   assert.deepEqual(planWith({ madeBy: "route-id" }).blockers, [], "it goes with something in the plan");
 });
+
+test("a cluster counts as dead only if the listing covers its machines", () => {
+  const unlisted = live({}, { inventory: { machines: [], found: [] } });
+  assert.equal(verdictsOf(planOf(CLUSTER, unlisted)).front, "release owned");
+  const elsewhere = { ...CLUSTER, node: ["openstack:compute/instance:Instance", { parent: "dev" }] };
+  assert.equal(verdictsOf(planOf(elsewhere, unlisted)).front, "delete owned");
+});
