@@ -71,7 +71,7 @@ test("verifying finds what was reported gone and is not, and what was kept and i
 });
 
 test("SIGTERM lets the delete in progress finish and exits 130, and a rerun completes", async () => {
-  const { stack, vpcId } = await deploy({ machine: true });
+  const { stack, vpcId } = await deploy({ machine: {} });
   const destroying = stack.teardown("destroy", ["--yes", "--cluster-name", "small"]);
   await waitFor("the machine's delete", () => /started +Instance node/.test(destroying.printed.stdout));
   destroying.child.kill("SIGTERM");

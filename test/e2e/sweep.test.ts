@@ -79,7 +79,7 @@ test("each kind of leftover goes, and each look-alike survives", async () => {
   assert.ok(survivors.includes(`${theirs} admits ${namesake}`));
 
   const tags = { "kubernetes.io/cluster/blue": "owned" };
-  const stack = await (await sandbox.project("network", { borrowed, machine: true, tags })).up();
+  const stack = await (await sandbox.project("network", { borrowed, machine: {}, tags })).up();
   const ourNodes = (await ec2.describeInstances({ InstanceIds: [(await stack.outputs()).nodeId] })).Reservations[0]
     .Instances;
   const { groupId } = await classic("ours", "blue", borrowed, ourNodes);

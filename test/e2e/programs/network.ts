@@ -8,6 +8,12 @@ export default function program({ borrowed, machine, image, keptAddress, tags, r
   if (keptAddress) new aws.ec2.Eip("address", { domain: "vpc" }, { protect: true });
   const node =
     machine &&
-    new aws.ec2.Instance("node", { ami: image, instanceType: "t3.micro", subnetId, vpcSecurityGroupIds: [group.id] });
+    new aws.ec2.Instance("node", {
+      ami: image,
+      instanceType: "t3.micro",
+      subnetId,
+      vpcSecurityGroupIds: [group.id],
+      ...machine,
+    });
   return { vpcId, subnetId, groupId: group.id, nodeId: node?.id };
 }
