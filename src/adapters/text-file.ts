@@ -5,8 +5,8 @@ import { Refusal, messageOf } from "../model/errors.js";
 import { textAt } from "../model/values.js";
 
 const MIB = 1024 * 1024;
-export const MOST_BYTES = 256 * MIB;
-export const MOST_NESTING = 200;
+const MOST_BYTES = 256 * MIB;
+const MOST_NESTING = 200;
 
 export const badFile = (file: string, cause: string): Refusal => new Refusal(`${file}: ${cause}.`);
 

@@ -1,7 +1,7 @@
 // Deletes a cluster's LoadBalancer Services, and waits until their controller has let them go.
 import type { EndingCluster, Workload } from "../model/decision.js";
 import { type Failure, asFailure } from "../model/errors.js";
-import { count, duration, listOf } from "../model/words.js";
+import { count, duration, listOf, serviceName } from "../model/words.js";
 import type { Run } from "./run.js";
 
 /** With no Service gone for this long, the controller counts as dead. */
@@ -42,7 +42,7 @@ export async function drain(run: Run, cluster: EndingCluster): Promise<boolean> 
   }
   if (signal.aborted) return false;
 
-  const names = listOf([...waiting].map(({ service }) => `${service.namespace}/${service.name}`));
+  const names = listOf([...waiting].map(({ service }) => serviceName(service)));
   const cause = failure?.message ?? `no controller let go within ${duration(patience)}`;
   progress.warn(
     `Cluster ${cluster.memory.name} still has ${count(waiting.size, "Service")} (${names}): ${cause}. Its objects now end with it.`,

@@ -20,3 +20,5 @@ export function chunks<Item>(items: readonly Item[], size: number): Item[][] {
 
 /** Independent of locale, so that a plan is the same everywhere. */
 export const compareText = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
+
+export const idsOf = (items: readonly { id: string }[]): string[] => items.map(({ id }) => id);

@@ -31,8 +31,6 @@ export interface Resource {
   readonly outputs: Props;
 }
 
-export const isProvider = ({ type }: Resource): boolean => type.startsWith("pulumi:providers:");
-
 /** An entry with nothing behind it in any cloud: the stack itself, a component, a provider or a stack reference. */
 export const isBookkeeping = (resource: Resource): boolean => !resource.custom || resource.type.startsWith("pulumi:");
 

@@ -17,3 +17,5 @@ export function duration(ms: number): string {
   if (seconds < 10) return `${Number((ms / 1000).toFixed(1))}s`;
   return seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m${seconds % 60 ? `${seconds % 60}s` : ""}`;
 }
+
+export const serviceName = ({ namespace, name }: { namespace: string; name: string }): string => `${namespace}/${name}`;

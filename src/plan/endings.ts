@@ -1,4 +1,5 @@
 // The work for each cluster: its steps in the order, and for one that ends, its drain and its sweep.
+import { idsOf } from "../model/collections.js";
 import type { EndingCluster } from "../model/decision.js";
 import type { Cluster } from "../model/facts.js";
 import type { PlannedResource } from "../model/plan.js";
@@ -17,8 +18,6 @@ export interface Endings {
   readonly undeclared: readonly PlannedResource[];
   readonly warnings: readonly string[];
 }
-
-const idsOf = (items: readonly { id: string }[]) => items.map(({ id }) => id);
 
 const goingIn = (cluster: Cluster, { verdicts, mayBeIn }: Judgement) =>
   [...verdicts]

@@ -7,13 +7,14 @@ import { reachable } from "../model/graph.js";
 import { marksKeep } from "../model/marks.js";
 import type { PlannedResource, Reason } from "../model/plan.js";
 import { type Resource, property } from "../model/resource.js";
+import { serviceName } from "../model/words.js";
 import { isNamespace } from "./containers.js";
 import type { Context } from "./context.js";
 import { bodyOf, hasLostItsMachines } from "./fate.js";
 import { spreadKeeping } from "./keeping.js";
 import type { Needs } from "./needs.js";
 import { describeOverride, keeps } from "./overrides.js";
-import { serviceName, servicesOf } from "./sweep.js";
+import { servicesOf } from "./sweep.js";
 import type { Judgement } from "./verdicts.js";
 
 const SERVICE_TYPE = "kubernetes:core/v1:Service";

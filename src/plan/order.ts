@@ -1,5 +1,5 @@
 // One graph over all that goes: the needs reversed, and for each cluster the edges that no state records.
-import { addTo } from "../model/collections.js";
+import { addTo, idsOf } from "../model/collections.js";
 import type { Cluster } from "../model/facts.js";
 import { reachable } from "../model/graph.js";
 import { roleOf } from "../model/kinds/index.js";
@@ -14,8 +14,6 @@ export interface ClusterWork {
   readonly drains: boolean;
   readonly sweeps: boolean;
 }
-
-const idsOf = (resources: readonly Resource[]) => resources.map(({ id }) => id);
 
 export class Order {
   private readonly before = new Map<string, string[]>();

@@ -3,6 +3,7 @@ import { isDefined, unique } from "../model/collections.js";
 import type { EndingCluster, JudgedLeftover } from "../model/decision.js";
 import type { Cluster, Facts, Inventory, LoadBalancerService } from "../model/facts.js";
 import { marksKeep } from "../model/marks.js";
+import { serviceName } from "../model/words.js";
 import type { Context } from "./context.js";
 import { type Evidence, judgeLeftovers } from "./evidence.js";
 import { machinesOf } from "./fate.js";
@@ -16,8 +17,6 @@ export function servicesOf({ id }: Cluster, { live }: Facts): readonly LoadBalan
   const contents = live?.clusters.get(id);
   return contents?.state === "up" ? contents.services : [];
 }
-
-export const serviceName = ({ namespace, name }: LoadBalancerService): string => `${namespace}/${name}`;
 
 /** Merely reading a load balancer, say for a DNS record, says nothing about whose it is. */
 export function heldInState(verdicts: Judgement["verdicts"]): Set<string> {

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { filter } from "./aws/clients.js";
 import { createServiceLoadBalancer, deleteServiceLoadBalancer, loadBalancerName } from "./aws/service-load-balancer.js";
 
-export const FINALIZER = "service.kubernetes.io/load-balancer-cleanup";
+const FINALIZER = "service.kubernetes.io/load-balancer-cleanup";
 /** An instance that starts with this user data joins the sandbox's cluster. */
 export const NODE_BOOTSTRAP = "#!/bin/sh\n# joins the sandbox's cluster\n";
 

@@ -2,9 +2,10 @@
 // project, and only when the caller has set no other backend.
 import { existsSync, readFileSync, realpathSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { parse } from "yaml";
+import { projectAround } from "../../src/adapters/config/file.js";
 import { NOT_RUNNING, SANDBOX_DIR, findSandbox } from "./background.js";
 import { REPO, TSX, withSettings } from "./environment.js";
 import { SandboxError, main, runAttached } from "./processes.js";
@@ -12,11 +13,6 @@ import { SandboxError, main, runAttached } from "./processes.js";
 const [command, ...args] = process.argv.slice(2);
 const stood = process.env.INIT_CWD ?? process.cwd();
 const { values } = parseArgs({ args, strict: false, options: { cwd: { type: "string" } } });
-
-function projectAround(dir) {
-  if (["Pulumi.yaml", "Pulumi.yml", "Pulumi.json"].some((name) => existsSync(join(dir, name)))) return dir;
-  return dir === dirname(dir) ? undefined : projectAround(dirname(dir));
-}
 
 function isOwnProject() {
   const dir = resolve(stood, typeof values.cwd === "string" ? values.cwd : ".");

@@ -13,7 +13,7 @@ const KINDS: [FailureKind, RegExp][] = [
   ["transient", /Throttl|^(RequestLimitExceeded|TooManyRequests|RequestTimeout|TimeoutError|E[A-Z_]+$)/],
 ];
 
-export const isNotFound = (error: unknown): boolean => /NotFound|^NoSuchEntity/.test(codeOf(error));
+const isNotFound = (error: unknown): boolean => /NotFound|^NoSuchEntity/.test(codeOf(error));
 
 export function toFailure(error: unknown, doing: string): Failure {
   if (error instanceof Failure) return error;

@@ -11,7 +11,7 @@ const MOST_FILTER_VALUES = 200;
 const MOST_TAGGED_PER_CALL = 20;
 const EC2_PAGE = 1000;
 
-export async function collect<Page, Item>(
+async function collect<Page, Item>(
   pages: AsyncIterable<Page>,
   itemsOf: (page: Page) => Item[] | undefined,
 ): Promise<Item[]> {

@@ -14,7 +14,7 @@ const PROJECT_FILES = ["Pulumi.yaml", "Pulumi.yml", "Pulumi.json"];
 /** A key with nothing under it is null. */
 type Stored = { [Key in "overrides" | "clusters"]?: Config[Key] | null } & { marks?: Mark[] | null };
 
-function projectAround(dir: string): string | undefined {
+export function projectAround(dir: string): string | undefined {
   if (PROJECT_FILES.some((name) => existsSync(join(dir, name)))) return dir;
   return dir === dirname(dir) ? undefined : projectAround(dirname(dir));
 }

@@ -30,5 +30,10 @@ export async function findDrift(
       ? `has drifted${result.changed.length > 0 ? ` (${listOf(result.changed)})` : ""}`
       : undefined;
   };
-  return new Map(resources.flatMap((resource) => (describe(resource) ? [[resource.id, describe(resource)!]] : [])));
+  const drift = new Map<string, string>();
+  for (const resource of resources) {
+    const finding = describe(resource);
+    if (finding) drift.set(resource.id, finding);
+  }
+  return drift;
 }
