@@ -23,15 +23,31 @@ export interface DeclaredCluster {
   readonly name: string;
   readonly stack: string;
   readonly kubeconfig?: string;
+  /** What external-dns has as --txt-owner-id in this cluster. */
+  readonly externalDnsOwnerId?: string;
+}
+
+/** An operator that must let go of what it made before it is deleted. */
+export interface DeclaredOperator {
+  /** `NAMESPACE/NAME` */
+  readonly deployment: string;
+  /** The annotation on that Deployment that tells the operator to uninstall. */
+  readonly annotation: string;
+  readonly value?: string;
+  /** The kinds whose objects it removes, each as `GROUP/Kind`. */
+  readonly waitFor: readonly string[];
+  /** A glob for short stack names. Without it, the operator is in every stack. */
+  readonly stack?: string;
 }
 
 export interface Config {
   readonly marks: readonly PlacedMark[];
   readonly overrides: Readonly<Record<string, Lifecycle>>;
   readonly clusters: readonly DeclaredCluster[];
+  readonly operators: readonly DeclaredOperator[];
 }
 
-export const NO_CONFIG: Config = { marks: [], overrides: {}, clusters: [] };
+export const NO_CONFIG: Config = { marks: [], overrides: {}, clusters: [], operators: [] };
 
 export function inStacks(glob = "*"): (resource: Resource) => boolean {
   const matches = globMatcher(glob);
@@ -51,19 +67,21 @@ export function withConfig<Options extends PlanOptions>(
   options: Options,
   config: Config,
   resources: readonly Resource[],
-): Options {
-  const [cluster, second] = config.clusters.filter(({ stack }) => resources.some(inStacks(stack)));
+): Options & Pick<DeclaredCluster, "externalDnsOwnerId"> {
+  const clusters = config.clusters.filter(({ stack }) => resources.some(inStacks(stack)));
+  const [cluster, second] = clusters;
   if (second && options.clusterName === undefined) {
     throw new Refusal(
       `teardown.yaml declares both ${cluster!.name} and ${second.name} for the selected stacks. Choose with --cluster-name.`,
     );
   }
-  const declared = (options.clusterName ?? cluster?.name) === cluster?.name ? cluster : undefined;
+  const declared = clusters.find(({ name }) => name === (options.clusterName ?? name));
   const lifecycleOverrides = { ...config.overrides, ...options.lifecycleOverrides };
   return {
     ...options,
     clusterName: options.clusterName ?? declared?.name,
     kubeconfig: options.kubeconfig ?? declared?.kubeconfig,
+    externalDnsOwnerId: declared?.externalDnsOwnerId,
     ...(Object.keys(lifecycleOverrides).length > 0 && { lifecycleOverrides }),
   };
 }

@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { ConfigFile } from "../../src/adapters/config/file.js";
 import { plan } from "../../src/index.js";
 import { LIFECYCLES } from "../../src/model/choices.js";
+import { withConfig } from "../../src/model/config.js";
 import { fileWith } from "../files.js";
 import { exportOf, verdictsOf } from "./states.js";
 
@@ -45,6 +46,21 @@ test("marks, overrides and clusters reach the plan, from a subfolder too, and fl
   await assert.rejects(plan(options), /Keep one of the two/);
 });
 
+const OPERATORS = `operators:
+  - { deployment: db/operator, annotation: example.com/uninstall, waitFor: [example.com/Database] }
+`;
+
+test("a cluster's settings come from the entry that is chosen, and from no other", async () => {
+  const second = "  - { name: dev-us, stack: dev, externalDnsOwnerId: us }\n";
+  const { config } = await open(FULL + second + OPERATORS);
+  const ownerOf = (clusterName) =>
+    withConfig({ clusterName }, config, [{ urn: "urn:pulumi:dev::p::t::n" }]).externalDnsOwnerId;
+  assert.deepEqual(["dev-us", "dev-eu", "other"].map(ownerOf), ["us", undefined, undefined]);
+  assert.deepEqual(config.operators, [
+    { deployment: "db/operator", annotation: "example.com/uninstall", waitFor: ["example.com/Database"] },
+  ]);
+});
+
 const REFUSED = [
   [FULL.replace("marks:", "mark:"), /teardown.yaml:3: unknown key "mark". Did you mean marks\?/],
   [FULL.replace("select: old", "selct: old"), /:7: unknown key "selct". Did you mean select\?/],
@@ -56,7 +72,10 @@ const REFUSED = [
   [FULL.replace("version: 1\n", ""), /"version" is missing/],
   [`${FULL}marks: []\n`, /:13: Map keys must be unique/],
   [`${FULL}---\nversion: 1\n`, /:13: it holds more than one YAML document/],
-  [FULL.replace('"dev*"', "org/project/dev"), /:12: stack must match/],
+  [FULL.replace('"dev*"', "org/project/dev"), /:12: stack cannot be "org.project.dev". A short stack name/],
+  [FULL.replace("dev-eu,", "dev-eu, externalDnsOwnerId: default,"), /:12: externalDnsOwnerId cannot be "default"/],
+  [FULL + OPERATORS.replace("db/operator", "operator"), /:14: deployment cannot be .* as NAMESPACE.NAME/],
+  [FULL + OPERATORS.replace("example.com/Database", "databases"), /:14: each item of waitFor .* as GROUP.Kind/],
   ["- a\n", /:1: the file must be object/],
 ];
 test("a fault is refused with its line", async () => {

@@ -12,7 +12,7 @@ const NAMES = ["teardown.yaml", "teardown.yml"];
 const PROJECT_FILES = ["Pulumi.yaml", "Pulumi.yml", "Pulumi.json"];
 
 /** A key with nothing under it is null. */
-type Stored = { [Key in "overrides" | "clusters"]?: Config[Key] | null } & { marks?: Mark[] | null };
+type Stored = { [Key in Exclude<keyof Config, "marks">]?: Config[Key] | null } & { marks?: Mark[] | null };
 
 export function projectAround(dir: string): string | undefined {
   if (PROJECT_FILES.some((name) => existsSync(join(dir, name)))) return dir;
@@ -48,6 +48,7 @@ async function parse(path: string, text: string): Promise<{ document: Document; 
       ...each,
       kubeconfig: each.kubeconfig && resolve(dirname(path), each.kubeconfig),
     })),
+    operators: stored.operators ?? [],
   };
   return { document, config };
 }

@@ -22,6 +22,9 @@ function describe({ keyword, params, parentSchema, data, message }: ErrorObject,
         : "version must be the number 1.";
     case "enum":
       return `${field} must be one of ${allowed.join(", ")}.${didYouMean(String(data), allowed)}`;
+    case "not":
+    case "pattern":
+      return `${field} cannot be ${JSON.stringify(data)}. ${String(valueAt(parentSchema, "description"))}`;
     default:
       return `${field} ${message}.${params.type === "string" && typeof data !== "object" ? " Put it in quotes." : ""}`;
   }
