@@ -25,7 +25,8 @@ const isTexts = (value: unknown) => isListOf(value, (item) => typeof item === "s
 const isMemory = (value: unknown) =>
   textAt(value, "name") &&
   isListOf(valueAt(value, "places"), (place) => textAt(place, "provider")) &&
-  ["networks", "machines", "loadBalancers"].every((field) => isTexts(valueAt(value, field)));
+  ["networks", "machines", "loadBalancers"].every((field) => isTexts(valueAt(value, field))) &&
+  ["kept", "knownAs"].every((field) => isTexts(valueAt(value, field) ?? []));
 
 export class Journal {
   constructor(

@@ -1,12 +1,14 @@
 // Gathers the live facts about a state. Each SDK is loaded only if the state has a use for it.
-import { isDefined, unique } from "../model/collections.js";
+import { idsOf, isDefined, unique } from "../model/collections.js";
 import { messageOf } from "../model/errors.js";
 import type { Cluster, LiveFacts } from "../model/facts.js";
 import { roleOf } from "../model/kinds/index.js";
 import { KUBERNETES_PROVIDER } from "../model/kubeconfig.js";
-import { isAws, networkOf, placeOf, uniquePlaces } from "../model/places.js";
-import type { Cloud, ClusterApi } from "../model/ports.js";
+import type { ClusterApi } from "../model/kubernetes.js";
+import { cloudObjectOf, networkOf, placeOf, uniquePlaces } from "../model/places.js";
+import type { Cloud } from "../model/ports.js";
 import type { Resource } from "../model/resource.js";
+import { openClouds } from "./clouds.js";
 import type { KubernetesView } from "./kubernetes/index.js";
 
 export interface Observation {
@@ -20,21 +22,6 @@ export interface Access {
   readonly kubeconfig?: string;
 }
 
-/** For a state with nothing in a cloud that an adapter knows. The engine's word is then the proof. */
-const NO_CLOUD: Cloud = {
-  survey: () => Promise.resolve({ machines: [], found: [] }),
-  remove: () => Promise.reject(new Error("there is no cloud to delete from")),
-  exists: () => Promise.resolve(new Map()),
-  holders: () => Promise.resolve(new Map()),
-};
-
-async function openCloud(resources: readonly Resource[], clusters: readonly Cluster[]): Promise<Cloud> {
-  if (!resources.some(isAws) && clusters.every(({ places }) => places.length === 0)) return NO_CLOUD;
-  const aws = new (await import("./aws/index.js")).Aws(resources);
-  await aws.checkIdentity();
-  return aws;
-}
-
 async function viewKubernetes(
   resources: readonly Resource[],
   clusters: readonly Cluster[],
@@ -46,13 +33,26 @@ async function viewKubernetes(
   return (await import("./kubernetes/index.js")).observeKubernetes(resources, clusters, access);
 }
 
+/** Only the cloud can tell a managed cluster that is gone from one that cannot be reached. */
+async function findGone(cloud: Cloud, clusters: readonly Cluster[], seen: LiveFacts["clusters"]): Promise<string[]> {
+  const silent = clusters.filter(({ id }) => seen.get(id)?.state !== "up");
+  const answers = await cloud.exists(
+    silent.map(({ resource }) => resource && cloudObjectOf(resource)).filter(isDefined),
+  );
+  return idsOf(silent.filter(({ resource }) => answers.get(resource?.id ?? "") === false));
+}
+
 export async function observe(
   resources: readonly Resource[],
   clusters: readonly Cluster[],
   access: Access,
 ): Promise<Observation> {
   const [cloud, { apis, ...kubernetes }] = await Promise.all([
-    openCloud(resources, clusters),
+    openClouds(
+      resources,
+      clusters.flatMap(({ places }) => places),
+      access.workDir,
+    ),
     viewKubernetes(resources, clusters, access),
   ]);
   const ownNetworks = resources.filter((resource) => roleOf(resource) === "network" && !resource.external);
@@ -60,6 +60,7 @@ export async function observe(
     contents.state === "up" ? contents.nodes : [],
   );
   const where = {
+    clusters,
     places: uniquePlaces([...clusters.flatMap(({ places }) => places), ...ownNetworks.map(placeOf)]),
     networks: unique([
       ...clusters.flatMap(({ networks }) => networks),
@@ -71,9 +72,12 @@ export async function observe(
     ]),
   };
   if (where.places.length === 0) return { cloud, apis, live: kubernetes };
-  const listed = await cloud.survey(where).then(
-    (inventory) => ({ inventory }),
-    (error: unknown) => ({ inventoryFailure: messageOf(error) }),
-  );
-  return { cloud, apis, live: { ...kubernetes, ...listed } };
+  const [listed, gone] = await Promise.all([
+    cloud.survey(where).then(
+      (inventory) => ({ inventory }),
+      (error: unknown) => ({ inventoryFailure: messageOf(error) }),
+    ),
+    findGone(cloud, clusters, kubernetes.clusters),
+  ]);
+  return { cloud, apis, live: { ...kubernetes, ...listed, gone } };
 }

@@ -47,7 +47,8 @@ export function addPlanFlags(command: Command): Command {
       new Option("--sweep <mode>", "which load balancers outside the state go (default: owned)").choices(SWEEP_MODES),
     )
     .option("--no-drain", "do not delete LoadBalancer Services first")
-    .option("--delete-volumes", "also delete the disks and snapshots in the state")
+    .option("--delete-volumes", "also delete the disks and snapshots of the stack and its cluster")
+    .option("--force-finalizers", "remove the finalizers that hold an object of the plan for too long")
     .option("--release", "at the end, drop what is kept from the state, and leave it in the cloud")
     .option("--remove", "remove the stack once it is empty");
   // A default would count as a choice, and override a saved plan's.

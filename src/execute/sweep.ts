@@ -32,7 +32,8 @@ class Sweep {
     let doomed: Found[];
     try {
       // The evidence is read again just before each delete.
-      doomed = this.settle(this.cluster.judge(await cloud.survey(this.cluster.memory)));
+      const { judge, memory } = this.cluster;
+      doomed = this.settle(judge(await cloud.survey({ ...memory, clusters: [memory] })));
     } catch (error) {
       const retryAt = this.setbacks.record(this.step.id, asFailure(error));
       if (retryAt !== undefined) progress.start(this.step.id);

@@ -22,8 +22,10 @@ export interface Choices {
   readonly sweep?: SweepMode;
   /** False leaves LoadBalancer Services alone, and their load balancers to the sweep. */
   readonly drain?: boolean;
-  /** Deletes the disks and snapshots in the state. */
+  /** Deletes the disks and snapshots in the state, and those that are provably an ending cluster's. */
   readonly deleteVolumes?: boolean;
+  /** Removes the finalizers that still hold an object of the plan when its time is up. */
+  readonly forceFinalizers?: boolean;
   /** Takes only what these selectors match. */
   readonly only?: readonly string[];
   readonly phase?: Phase;
@@ -40,6 +42,7 @@ const CHOICES = [
   "sweep",
   "drain",
   "deleteVolumes",
+  "forceFinalizers",
   "only",
   "phase",
   "lifecycleOverrides",

@@ -1,5 +1,6 @@
 // A plan, with what its execution needs and its document must not show.
-import type { CloudObject, ClusterMemory, Found, Inventory, LoadBalancerService } from "./facts.js";
+import type { CloudObject, ClusterMemory, Found, Inventory } from "./facts.js";
+import type { LoadBalancerService } from "./kubernetes.js";
 import type { Plan, Verdict } from "./plan.js";
 import type { Resource } from "./resource.js";
 
@@ -11,6 +12,8 @@ export interface Workload {
 
 export interface JudgedLeftover extends Verdict {
   readonly found: Found;
+  /** Whether the evidence shows it to be the cluster's, as opposed to merely being on its network. */
+  readonly proven?: boolean;
   /** It would go, but a saved plan bounds the run and does not hold it. */
   readonly unapproved?: boolean;
 }
@@ -25,7 +28,7 @@ export interface EndingCluster {
   readonly workloads: readonly Workload[];
   /** What the plan expects the sweep to take. */
   readonly leftovers: readonly Found[];
-  /** Applies the plan's evidence rules to a fresh listing. */
+  /** Applies the plan's evidence rules to a fresh listing. It throws a Failure if that lacks what the sweep needs. */
   readonly judge: (inventory: Inventory) => JudgedLeftover[];
 }
 

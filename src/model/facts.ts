@@ -1,6 +1,6 @@
 // What the planner is told. Adapters gather it; nothing here has been judged yet.
 import type { PlacedMark } from "./config.js";
-import type { Tags } from "./marks.js";
+import type { ClusterContents, NoAccess } from "./kubernetes.js";
 import type { Resource } from "./resource.js";
 
 /** Where to ask a cloud: with which provider of the state, and in which region if not the provider's own. */
@@ -24,10 +24,15 @@ export interface ClusterMemory {
   readonly name: string;
   readonly managed: boolean;
   readonly places: readonly Place[];
-  /** These three hold cloud ids. `loadBalancers` also holds host names. */
+  /** These hold cloud ids. `loadBalancers` has all that is known to be the cluster's, by host name too. */
   readonly networks: readonly string[];
   readonly machines: readonly string[];
   readonly loadBalancers: readonly string[];
+  /** What a Service or a PersistentVolume said must stay. */
+  readonly kept?: readonly string[];
+  /** The unique ids that its controllers write in place of its name. */
+  readonly knownAs?: readonly string[];
+  readonly externalDnsOwnerId?: string;
 }
 
 export interface Cluster extends ClusterMemory {
@@ -48,56 +53,64 @@ export interface Machine {
   /** The cloud ids of what made it, such as an auto scaling group. */
   readonly madeBy: readonly string[];
   readonly managedCluster?: string;
+  /** The clusters whose tag it carries. */
+  readonly owners?: readonly string[];
+  /** The cluster whose own autoscaler launched it. */
+  readonly scaledFor?: string;
 }
 
-/** A candidate for the sweep. */
+export type Sort =
+  | "balancer"
+  /** Serves a load balancer or a machine: a group, an address, an interface, a template, a route or a record. */
+  | "companion"
+  /** Launched by the cluster's own autoscaler. */
+  | "machine"
+  /** A volume or a snapshot. It is only listed, unless --delete-volumes is given. */
+  | "disk"
+  /** Never swept. It is listed because it may hold a network. */
+  | "obstacle";
+
+/** Something in a cloud that no state may hold, with all that speaks for and against sweeping it. */
 export interface Found extends CloudObject {
+  readonly sort: Sort;
+  /** Absent for what is on no network. Its place is then the account and region, or the project. */
   readonly network?: string;
+  /** The host name or public address by which a Service names it. */
   readonly hostname?: string;
   /** The clusters whose controller's mark it carries. */
   readonly owners: readonly string[];
+  /** Its mark is an id that was declared for the cluster, which a namesake would not carry. */
+  readonly declared?: boolean;
+  /** People keep such things on purpose, which leaves no trace in the cloud. So `owners` alone does not sweep it. */
+  readonly mayBeKept?: boolean;
+  /** The cloud ids of what a controller made it for. It is a mark if one of those is the cluster's and goes. */
+  readonly madeFor?: readonly string[];
+  /** The machine that it is attached to. That is a mark only on a network that goes: elsewhere it may be wanted. */
+  readonly pluggedInto?: string;
   /** Something that speaks against deleting it, whoever made it. */
   readonly objection?: string;
-  /** The cloud ids of the machines that it sends traffic to. */
+  /** What to do about it if it is in the way. */
+  readonly remedy?: string;
+  /** The cloud ids of the machines that it sends traffic to, or is attached to. */
   readonly targets: readonly string[];
   /** The cloud ids of what cannot go while it stays, besides its network. Absent if not even that is held. */
   readonly holds?: readonly string[];
-  /** The cloud id of something that deletes it along with itself. */
-  readonly madeBy?: string;
-  /** The cloud ids of the load balancers that use it. Absent for a load balancer. */
+  /** The cloud ids of its ports or interfaces on the network. */
+  readonly ports?: readonly string[];
+  /** The cloud ids of what deletes it along with itself. */
+  readonly madeBy?: readonly string[];
+  /** The cloud ids of what must go first. If one of those stays, so does this. */
   readonly usedBy?: readonly string[];
+  /** Its controller leaves it when a Service that uses it is deleted. */
+  readonly outlastsService?: boolean;
+  readonly sizeGiB?: number;
 }
 
 export interface Inventory {
   readonly machines: readonly Machine[];
   readonly found: readonly Found[];
-}
-
-export interface KubeNode {
-  readonly name: string;
-  /** The last part of `providerID`. */
-  readonly machine?: string;
-  readonly ready: boolean;
-}
-
-export interface LoadBalancerService {
-  readonly namespace: string;
-  readonly name: string;
-  readonly uid: string;
-  readonly labels: Tags;
-  readonly hostnames: readonly string[];
-}
-
-/** `denied` is an API that may well be alive: the credentials or the kubeconfig are at fault. */
-export interface NoAccess {
-  readonly state: "unreachable" | "denied";
-  readonly why: string;
-}
-
-export interface ClusterContents {
-  readonly state: "up";
-  readonly nodes: readonly KubeNode[];
-  readonly services: readonly LoadBalancerService[];
+  /** The listings that failed, of the sorts that a run may do without. What they would have shown is unknown. */
+  readonly unlisted?: readonly { readonly sort: "disk" | "obstacle"; readonly why: string }[];
 }
 
 export interface LiveFacts {
@@ -109,6 +122,8 @@ export interface LiveFacts {
   readonly unproven: readonly string[];
   /** Entries that are not where such a file leads. */
   readonly mismatched: readonly string[];
+  /** The managed clusters that the cloud says it no longer has, by id. */
+  readonly gone?: readonly string[];
   /** Absent with no cloud to ask. */
   readonly inventory?: Inventory;
   /** How each compared resource differs from the state, by id, as the rest of a sentence about it. */

@@ -56,7 +56,8 @@ function checkChoices({ sweep, phase, only, release, lifecycleOverrides = {}, ..
   requireOneOf("--phase", phase, PHASES);
   for (const [type, lifecycle] of Object.entries(lifecycleOverrides))
     requireOneOf(`The lifecycle of ${type}`, lifecycle ?? "", LIFECYCLES);
-  const switches = { release, remove: rest.remove, drain: rest.drain, deleteVolumes: rest.deleteVolumes };
+  const { remove, drain, deleteVolumes, forceFinalizers } = rest;
+  const switches = { release, remove, drain, deleteVolumes, forceFinalizers };
   for (const [name, value] of Object.entries(switches)) {
     if (value !== undefined && typeof value !== "boolean") throw new Refusal(`${name} must be true or false.`);
   }

@@ -3,12 +3,18 @@ import { isDefined } from "./collections.js";
 import type { CloudObject, Place } from "./facts.js";
 import { roleOf } from "./kinds/index.js";
 import { type Resource, isBookkeeping, property } from "./resource.js";
+import { asList, textAt } from "./values.js";
 
-export const isAws = (resource: Resource): boolean => !isBookkeeping(resource) && resource.type.startsWith("aws:");
+export const CLOUDS = ["aws", "openstack"] as const;
+export type CloudName = (typeof CLOUDS)[number];
+
+/** Undefined for a type that no adapter knows the cloud of. */
+export const cloudOf = ({ type }: { type: string }): CloudName | undefined =>
+  CLOUDS.find((cloud) => type.startsWith(`${cloud}:`) || type === `pulumi:providers:${cloud}`);
 
 export function placeOf(resource: Resource): Place | undefined {
-  if (!isAws(resource) || !resource.provider) return undefined;
-  // Before provider version 7, `region` could be another region that the resource merely refers to.
+  if (isBookkeeping(resource) || !cloudOf(resource) || !resource.provider) return undefined;
+  // Before AWS provider version 7, `region` could be another region that the resource merely refers to.
   const region = property(resource, "arn")?.split(":")[3] || property(resource, "region");
   return { provider: resource.provider, ...(region && { region }) };
 }
@@ -23,8 +29,16 @@ export function cloudObjectOf(resource: Resource): CloudObject | undefined {
   return place && cloudId ? { id, type, name, cloudId, place } : undefined;
 }
 
+function openStackNetworkOf(resource: Resource): string | undefined {
+  const [first] = asList(resource.outputs.networks ?? resource.inputs.networks);
+  return property(resource, "networkId") ?? property(resource, "vipNetworkId") ?? textAt(first, "uuid");
+}
+
 /** The private network that the entry is, or sits on. */
 export function networkOf(resource: Resource): string | undefined {
-  if (roleOf(resource) === "network") return resource.cloudId;
+  // Every cluster of a cloud reads its external network, so that one tells nothing.
+  if (roleOf(resource) === "network")
+    return resource.external && resource.outputs.external === true ? undefined : resource.cloudId;
+  if (cloudOf(resource) === "openstack") return openStackNetworkOf(resource);
   return property(resource, "vpcId") ?? property(resource, "vpcConfig", "vpcId");
 }

@@ -43,7 +43,15 @@ export interface Subject {
   readonly cloudId?: string;
 }
 
+export interface DiskDetails {
+  readonly sizeGiB?: number;
+  /** `namespace/name` */
+  readonly claim?: string;
+}
+
 export interface PlannedResource extends Subject, Verdict {
+  /** For a volume or a snapshot that is in no state. */
+  readonly disk?: DiskDetails;
   /** Absent for what is in no state. */
   readonly urn?: string;
   readonly stack: string;
@@ -78,6 +86,8 @@ export interface Blocker {
   readonly id: string;
   /** The ids of what cannot go while it is there. */
   readonly pins: readonly string[];
+  /** The cloud ids of its ports on the network, where those are known. */
+  readonly ports?: readonly string[];
   readonly message: string;
   readonly remedy: string;
 }

@@ -1,6 +1,6 @@
 // What the executor asks of the outside world. The adapters provide it. Each method rejects with a Failure.
 import type { Failure } from "./errors.js";
-import type { CloudObject, Found, Inventory, LoadBalancerService, Place } from "./facts.js";
+import type { CloudObject, ClusterMemory, Found, Inventory, Place } from "./facts.js";
 import type { Holder } from "./holders.js";
 import type { Resource } from "./resource.js";
 
@@ -26,6 +26,7 @@ export interface Survey {
   readonly places: readonly Place[];
   readonly networks: readonly string[];
   readonly machines: readonly string[];
+  readonly clusters: readonly Pick<ClusterMemory, "name" | "externalDnsOwnerId">[];
 }
 
 export interface Cloud {
@@ -36,10 +37,4 @@ export interface Cloud {
   /** By id. It leaves out the types that it cannot look up. */
   exists(objects: readonly CloudObject[]): Promise<Map<string, boolean | Failure>>;
   holders(objects: readonly CloudObject[]): Promise<Map<string, Holder[]>>;
-}
-
-export interface ClusterApi {
-  loadBalancerServices(): Promise<LoadBalancerService[]>;
-  /** Deletes that very object, and never a later one of the same name. */
-  deleteService(service: LoadBalancerService): Promise<void>;
 }

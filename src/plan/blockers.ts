@@ -1,13 +1,16 @@
 // What stays on a network that is to go, and what it thereby pins.
 import { groupBy } from "../model/collections.js";
+import { kindOf } from "../model/kinds/index.js";
 import type { Blocker, Verdict } from "../model/plan.js";
 import { type Resource, isKubernetesObject } from "../model/resource.js";
-import { label } from "../model/words.js";
+import { count, label, listOf } from "../model/words.js";
 import type { Context } from "./context.js";
+import { contentsOf, hasLostItsMachines } from "./fate.js";
 import type { Leftover } from "./leftovers.js";
 import { type Judgement, judge } from "./verdicts.js";
 
 export function findBlockers(
+  { facts, choices }: Context,
   leftovers: readonly Leftover[],
   { verdicts }: Judgement,
   networks: ReadonlyMap<string, Resource>,
@@ -15,19 +18,34 @@ export function findBlockers(
   const deleted = [...verdicts].filter(([, { action }]) => action === "delete").map(([resource]) => resource);
   const byCloudId = groupBy(deleted, ({ cloudId }) => cloudId);
   const deletesObjects = deleted.some(isKubernetesObject);
+  const deletesSpawner = deleted.some(({ type }) => kindOf(type).spawns);
+  const isDrained = ({ cluster }: Leftover) =>
+    !!cluster && choices.drain !== false && !!contentsOf(cluster, facts) && !hasLostItsMachines(cluster, facts);
   // What may yet go with something in the plan is waited for when the network's turn comes.
-  const mayGo = ({ found, reason, judged }: Leftover) =>
-    reason.code === "leftover" ||
-    (found.madeBy && byCloudId.has(found.madeBy)) ||
-    (!judged && deletesObjects && found.owners.length > 0);
+  const mayGo = (leftover: Leftover) => {
+    const { action, reason, cluster } = leftover;
+    const { madeBy = [], pluggedInto, owners } = leftover.found;
+    if (action === "delete" || madeBy.some((maker) => byCloudId.has(maker))) return true;
+    if (reason.code === "leftover") return !!pluggedInto || isDrained(leftover);
+    return owners.length > 0 ? !cluster && deletesObjects : deletesSpawner;
+  };
 
   return leftovers.flatMap((leftover) => {
     const { found, reason } = leftover;
     const network = networks.get(found.network ?? "");
     if (!network || !found.holds || mayGo(leftover)) return [];
     const pins = [network, ...found.holds.flatMap((cloudId) => byCloudId.get(cloudId) ?? [])].map(({ id }) => id);
-    const message = `${label(found)} stays on ${label(network)}, which cannot go while it is there: ${reason.message}`;
-    return { id: found.id, pins, message, remedy: `Have its owner delete or move ${label(found)}.` };
+    const { id, ports } = found;
+    const where = label(network) + (ports?.length ? ` with ${count(ports.length, "port")} (${listOf(ports)})` : "");
+    const message = `${label(found)} stays on ${where}, which cannot go while it is there: ${reason.message}`;
+    const remedy = reason.code === "leftover" ? "Run again without --sweep off." : found.remedy;
+    return {
+      id,
+      pins,
+      ...(ports && { ports }),
+      message,
+      remedy: remedy ?? `Have its owner delete or move ${label(found)}.`,
+    };
   });
 }
 

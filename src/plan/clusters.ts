@@ -12,7 +12,7 @@ import { type Resource, isKubernetesObject, property, recordedNeeds, tagsOf } fr
 import { listOf } from "../model/words.js";
 import { State } from "./state.js";
 
-type Outline = Pick<Cluster, "name" | "stack" | "resource" | "members" | "providers">;
+type Outline = Pick<Cluster, "name" | "stack" | "resource" | "members" | "providers" | "knownAs">;
 
 export const isMachine = (resource: Resource): boolean => roleOf(resource) === "machine" && !resource.external;
 
@@ -38,6 +38,10 @@ function managedCluster(state: State, resource: Resource): Outline {
     resource,
     members: [resource, ...state.resources.filter((other) => runsNodes(other) && dependsOnIt(other))],
     providers: providers.map(({ id }) => id),
+    // Magnum gives its controllers the cluster's id, or with its Cluster API driver the stack's.
+    ...(resource.type.startsWith("openstack:") && {
+      knownAs: [resource.cloudId, property(resource, "stackId")].filter(isDefined),
+    }),
   };
 }
 
@@ -69,9 +73,10 @@ function markedCluster(state: State, mark: Resource, managed: readonly Outline[]
 function complete(state: State, outline: Outline, memory: ClusterMemory | undefined): Cluster {
   // Reading another team's security group does not put the cluster on that team's network.
   const onNetwork = outline.members.filter((member) => !member.external || roleOf(member) === "network");
-  const neededByMachines = [...reachable(outline.members.filter(isMachine), neededIn(state))];
+  const runsOnNetwork = (member: Resource) => isMachine(member) || (member === outline.resource && !networkOf(member));
+  const neededByMachines = [...reachable(outline.members.filter(runsOnNetwork), neededIn(state))];
   const subnets = neededByMachines.filter(({ type }) => type.endsWith(":Subnet"));
-  const placed = [...onNetwork, ...subnets].filter((member) => networkOf(member) ?? isMachine(member));
+  const placed = [...onNetwork, ...subnets].filter((member) => networkOf(member) ?? runsOnNetwork(member));
   const machines = outline.members.filter((member) =>
     outline.resource ? member !== outline.resource : isMachine(member),
   );
@@ -83,12 +88,15 @@ function complete(state: State, outline: Outline, memory: ClusterMemory | undefi
     networks: unique([...placed.map(networkOf).filter(isDefined), ...(memory?.networks ?? [])]),
     machines: unique([...machines.map(({ cloudId }) => cloudId).filter(isDefined), ...(memory?.machines ?? [])]),
     loadBalancers: memory?.loadBalancers ?? [],
+    kept: memory?.kept,
+    knownAs: outline.knownAs ?? memory?.knownAs,
+    externalDnsOwnerId: memory?.externalDnsOwnerId,
   };
 }
 
 export function findClusters(
   resources: readonly Resource[],
-  { clusterName }: Choices,
+  { clusterName, externalDnsOwnerId }: Choices & Pick<Cluster, "externalDnsOwnerId">,
   remembered: readonly ClusterMemory[] = [],
 ): Cluster[] {
   const state = new State(resources);
@@ -116,7 +124,10 @@ export function findClusters(
     outlines.push(selfManagedCluster(state, name, stack, managed || outlines.length > 0 ? [] : state.resources));
   }
   const memoryOf = ({ name }: Outline) => remembered.find((memory) => memory.name === name);
-  const clusters = outlines.map((outline) => complete(state, outline, memoryOf(outline)));
+  const clusters = outlines.map((outline) => ({
+    ...complete(state, outline, memoryOf(outline)),
+    ...(outline.name === clusterName && externalDnsOwnerId && { externalDnsOwnerId }),
+  }));
   // One name can stand for a cluster in each of several regions.
   const isRepeated = (cluster: Cluster) => clusters.some((other) => other !== cluster && other.id === cluster.id);
   return clusters.map((cluster, index) =>

@@ -31,8 +31,9 @@ export function documentOf(
       ...bookkeeping,
     };
   };
-  const found = findings.leftovers.map(({ found, stack, action, reason }) => ({
+  const found = findings.leftovers.map(({ found, stack, action, reason, disk }) => ({
     ...subjectOf(found),
+    ...(disk && { disk }),
     stack,
     action,
     reason,

@@ -1,7 +1,9 @@
 // Whether a cluster ends with this plan.
-import type { Cluster, Facts, Inventory, KubeNode, Machine } from "../model/facts.js";
+import type { Cluster, Facts, Inventory, Machine } from "../model/facts.js";
 import { roleOf } from "../model/kinds/index.js";
-import { isAws } from "../model/places.js";
+import type { ClusterContents, KubeNode } from "../model/kubernetes.js";
+import { DEFAULT_CLUSTER_NAME } from "../model/marks.js";
+import { placeOf } from "../model/places.js";
 import { type Resource, isBookkeeping, isKubernetesObject } from "../model/resource.js";
 import { count, label } from "../model/words.js";
 import { isMachine } from "./clusters.js";
@@ -16,17 +18,24 @@ export interface Fate {
 export const bodyOf = (cluster: Cluster): readonly Resource[] =>
   cluster.resource ? cluster.members : cluster.members.filter(isMachine);
 
+/** Launched by the cluster's own autoscaler, so the sweep ends it. */
+const isScaled = ({ name, networks }: Cluster, { scaledFor, network = "" }: Machine) =>
+  scaledFor === name && name !== DEFAULT_CLUSTER_NAME && networks.includes(network);
+
 export function machinesOf(cluster: Cluster, inventory: Inventory | undefined): Machine[] {
   const known = new Set(cluster.machines);
   const isOurs = ({ cloudId, madeBy, managedCluster }: Machine) =>
     [cloudId, ...madeBy].some((id) => known.has(id)) || (cluster.managed && managedCluster === cluster.name);
-  return inventory?.machines.filter(isOurs) ?? [];
+  return inventory?.machines.filter((machine) => isOurs(machine) || isScaled(cluster, machine)) ?? [];
 }
 
-function nodesOf({ id }: Cluster, { live }: Facts): readonly KubeNode[] {
+/** Undefined unless its API answered. */
+export function contentsOf({ id }: Cluster, { live }: Facts): ClusterContents | undefined {
   const contents = live?.clusters.get(id);
-  return contents?.state === "up" ? contents.nodes : [];
+  return contents?.state === "up" ? contents : undefined;
 }
+
+const nodesOf = (cluster: Cluster, facts: Facts) => contentsOf(cluster, facts)?.nodes ?? [];
 
 function survivingNode(cluster: Cluster, facts: Facts, stays: (resource: Resource) => boolean): KubeNode | undefined {
   const inventory = facts.live?.inventory;
@@ -59,7 +68,9 @@ function whyNotEnding(
   }
 
   const running = machinesOf(cluster, facts.live?.inventory).filter((machine) => machine.running);
-  const rescued = running.find(({ cloudId, madeBy }) => ![cloudId, ...madeBy].some((id) => body.has(id)));
+  const rescued = running.find(
+    (machine) => !isScaled(cluster, machine) && ![machine.cloudId, ...machine.madeBy].some((id) => body.has(id)),
+  );
   if (rescued) return `its machine ${rescued.cloudId} runs, and is no longer in the state`;
   const node = survivingNode(cluster, facts, stays);
   if (node) return `node ${node.name} runs on a machine that this plan does not delete`;
@@ -91,8 +102,9 @@ export function fateOf(cluster: Cluster, context: Context, stays: (resource: Res
 /** True when the cloud confirms that nothing is left for a controller to run on. */
 export function hasLostItsMachines(cluster: Cluster, facts: Facts): boolean {
   const inventory = facts.live?.inventory;
+  if (facts.live?.gone?.includes(cluster.id)) return true;
   // The listing says nothing about machines in another cloud.
-  if (!inventory || cluster.resource || !bodyOf(cluster).every(isAws)) return false;
+  if (!inventory || cluster.resource || !bodyOf(cluster).every(placeOf)) return false;
   const hadMachines = cluster.machines.length > 0 || nodesOf(cluster, facts).length > 0;
   const running = new Set(inventory.machines.filter((machine) => machine.running).map(({ cloudId }) => cloudId));
   const nodeRuns = nodesOf(cluster, facts).some(({ machine }) => running.has(machine ?? ""));

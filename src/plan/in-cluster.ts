@@ -2,19 +2,17 @@
 import type { Choices } from "../model/choices.js";
 import type { JudgedLeftover, Workload } from "../model/decision.js";
 import { Refusal } from "../model/errors.js";
-import type { Cluster, Facts, LoadBalancerService } from "../model/facts.js";
+import type { Cluster, Facts } from "../model/facts.js";
 import { reachable } from "../model/graph.js";
-import { marksKeep } from "../model/marks.js";
 import type { PlannedResource, Reason } from "../model/plan.js";
 import { type Resource, property } from "../model/resource.js";
 import { serviceName } from "../model/words.js";
 import { isNamespace } from "./containers.js";
 import type { Context } from "./context.js";
-import { bodyOf, hasLostItsMachines } from "./fate.js";
+import { bodyOf, contentsOf, hasLostItsMachines } from "./fate.js";
 import { spreadKeeping } from "./keeping.js";
 import type { Needs } from "./needs.js";
-import { describeOverride, keeps } from "./overrides.js";
-import { servicesOf } from "./sweep.js";
+import { findSpared } from "./spared.js";
 import type { Judgement } from "./verdicts.js";
 
 const SERVICE_TYPE = "kubernetes:core/v1:Service";
@@ -43,26 +41,6 @@ function whyNoDrain(cluster: Cluster, facts: Facts, { drain }: Choices): string 
   return contents.state === "up" ? undefined : `its API cannot be reached (${contents.why})`;
 }
 
-/** The controller would delete the load balancer with the Service, so what speaks for one speaks for both. */
-function findSpared({ facts, overrides }: Context, { verdicts }: Judgement, leftovers: readonly JudgedLeftover[]) {
-  const entries = [...verdicts].filter(
-    ([{ external }, { action }]) => action === "keep" || (action === "release" && !external),
-  );
-  const keptIds = new Map(entries.map(([{ cloudId }, { reason }]) => [cloudId, reason]));
-  for (const { found, reason } of leftovers) if (reason.code !== "leftover") keptIds.set(found.cloudId, reason);
-  const keptHosts = new Map(
-    facts.live?.inventory?.found.map(({ hostname, cloudId }) => [hostname?.toLowerCase(), keptIds.get(cloudId)]),
-  );
-  const override = overrides.on(SERVICE_TYPE);
-
-  return ({ labels, hostnames }: LoadBalancerService): string | undefined => {
-    if (keeps(override)) return describeOverride(override);
-    if (marksKeep(labels)) return "it is marked to stay";
-    const reason = hostnames.map((host) => keptHosts.get(host.toLowerCase())).find(Boolean);
-    return reason && `its load balancer must stay: ${reason.message}`;
-  };
-}
-
 export function planInCluster(
   cluster: Cluster,
   leftovers: readonly JudgedLeftover[],
@@ -83,8 +61,8 @@ export function planInCluster(
   const spared = new Map<Resource, Reason>();
   const workloads: Workload[] = [];
   const undeclared: PlannedResource[] = [];
-  for (const service of dead ? [] : servicesOf(cluster, facts)) {
-    const [object, name, why] = [declared.get(service.uid), serviceName(service), whySpared(service)];
+  for (const service of dead ? [] : (contentsOf(cluster, facts)?.services ?? [])) {
+    const [object, name, why] = [declared.get(service.uid), serviceName(service), whySpared(service, SERVICE_TYPE)];
     const id = object?.id ?? `service:${cluster.id}:${name}`;
     const namespace = namespaces.get(service.namespace);
     if (why && namespace)

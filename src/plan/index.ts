@@ -38,7 +38,7 @@ export function decide(facts: Facts, choices: Choices): Decision {
   let judgement = judge(context);
   const networks = networksToGo(judgement);
   let leftovers = findLeftovers(context, judgement, networks);
-  const blockers = findBlockers(leftovers.all, judgement, networks);
+  const blockers = findBlockers(context, leftovers.all, judgement, networks);
   if (blockers.length > 0) {
     judgement = withBlockers(context, judgement, blockers, leftovers.all);
     leftovers = findLeftovers(context, judgement, networks);
@@ -50,7 +50,12 @@ export function decide(facts: Facts, choices: Choices): Decision {
   // Out of the state, what is blocked would be lost to the run that could delete it.
   const releasedLast = choices.release && blockers.length === 0 ? releaseKept(judgement) : [];
   const drift = judgeDrift(facts, choices);
-  const warnings = [...endings.warnings, ...drift.warnings, ...warningsAbout(context, judgement)];
+  const warnings = [
+    ...endings.warnings,
+    ...leftovers.warnings,
+    ...drift.warnings,
+    ...warningsAbout(context, judgement),
+  ];
   return {
     plan: documentOf(context, judgement, endings, { leftovers: leftovers.all, blockers, warnings }),
     resources: new Map(facts.resources.map((resource) => [resource.id, resource])),

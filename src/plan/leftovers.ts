@@ -1,21 +1,46 @@
 // All that was found beside the state, judged for every ending cluster at once.
 import type { JudgedLeftover } from "../model/decision.js";
-import type { Cluster } from "../model/facts.js";
+import { Refusal } from "../model/errors.js";
+import type { Cluster, Found } from "../model/facts.js";
+import type { DiskDetails } from "../model/plan.js";
 import type { Resource } from "../model/resource.js";
 import { listOf } from "../model/words.js";
 import type { Context } from "./context.js";
-import { type SweepPlan, heldInState, planSweep } from "./sweep.js";
+import { contentsOf } from "./fate.js";
+import { type SweepPlan, deletedFromState, heldInState, planSweep } from "./sweep.js";
 import type { Judgement } from "./verdicts.js";
 
 export interface Leftover extends JudgedLeftover {
   readonly stack: string;
-  /** Whether an ending cluster's evidence gave the verdict. */
-  readonly judged: boolean;
+  /** The ending cluster whose evidence gave the verdict. */
+  readonly cluster?: Cluster;
+  readonly disk?: DiskDetails;
 }
 
 export interface Leftovers {
   readonly sweeps: ReadonlyMap<Cluster, SweepPlan>;
   readonly all: readonly Leftover[];
+  readonly warnings: readonly string[];
+}
+
+function diskDetails({ cloudId, sizeGiB }: Found, cluster: Cluster, { facts }: Context): DiskDetails {
+  const claim = contentsOf(cluster, facts)?.volumes?.find((volume) => volume.cloudId === cloudId)?.claim;
+  return { ...(sizeGiB !== undefined && { sizeGiB }), ...(claim && { claim }) };
+}
+
+function whyForeign({ owners, objection }: Found, { facts }: Context): string {
+  const named = listOf(owners);
+  const hint = facts.clusters.length === 0 ? ` (if the stack is that cluster, pass --cluster-name ${named})` : "";
+  return named ? `it is tagged for cluster ${named}${hint}` : (objection ?? "it is in no selected stack");
+}
+
+function warnOfUnlisted({ facts, choices }: Context, sweeps: boolean): string[] {
+  return (facts.live?.inventory?.unlisted ?? []).flatMap(({ sort, why }) => {
+    if (sort === "obstacle") return `Something may be in a network's way that the plan does not show: ${why}`;
+    if (sweeps && choices.deleteVolumes && choices.sweep !== "off")
+      throw new Refusal(`--delete-volumes cannot tell which disks the cluster has: ${why}`);
+    return sweeps ? `Which disks the cluster leaves is unknown: ${why}` : [];
+  });
 }
 
 /** `networks` are those that are to go, by cloud id. */
@@ -30,26 +55,32 @@ export function findLeftovers(
     ending.map((cluster) => [cluster, planSweep(cluster, context, judgement, new Set(networks.keys()))]),
   );
   const byId = new Map<string, Leftover>();
-  for (const [{ stack }, { leftovers }] of sweeps) {
+  for (const [cluster, { leftovers }] of sweeps) {
     // What is foreign to one cluster may be a leftover of another that ends with it.
-    const open = leftovers.filter(({ found }) => (byId.get(found.id)?.reason.code ?? "foreign") === "foreign");
-    for (const leftover of open) byId.set(leftover.found.id, { ...leftover, stack, judged: true });
+    for (const leftover of leftovers.filter(
+      ({ found }) => (byId.get(found.id)?.reason.code ?? "foreign") === "foreign",
+    )) {
+      const disk = leftover.found.sort === "disk" && { disk: diskDetails(leftover.found, cluster, context) };
+      byId.set(leftover.found.id, { ...leftover, ...disk, stack: cluster.stack, cluster });
+    }
   }
 
   const inState = heldInState(judgement.verdicts);
+  const going = new Set([
+    ...deletedFromState(judgement.verdicts),
+    ...[...sweeps.values()].flatMap(({ memory }) => memory.machines),
+    ...[...byId.values()].filter(({ reason }) => reason.code === "leftover").map(({ found }) => found.cloudId),
+  ]);
+  for (const { cloudId, madeBy } of live?.inventory?.machines ?? [])
+    if (madeBy.some((id) => going.has(id))) going.add(cloudId);
+  const goesAlong = ({ sort, cloudId, madeBy = [], pluggedInto = "" }: Found) =>
+    going.has(pluggedInto) || (sort === "obstacle" && [cloudId, ...madeBy].some((id) => going.has(id)));
+
   for (const found of live?.inventory?.found ?? []) {
     const network = networks.get(found.network ?? "");
-    if (!network || byId.has(found.id) || inState.has(found.cloudId)) continue;
-    const owners = listOf(found.owners);
-    const hint = clusters.length === 0 ? ` (if the stack is that cluster, pass --cluster-name ${owners})` : "";
-    const message = owners ? `it is tagged for cluster ${owners}${hint}` : "it is in no selected stack";
-    byId.set(found.id, {
-      found,
-      action: "keep",
-      reason: { code: "foreign", message },
-      stack: network.stack,
-      judged: false,
-    });
+    if (!network || byId.has(found.id) || inState.has(found.cloudId) || goesAlong(found)) continue;
+    const reason = { code: "foreign", message: whyForeign(found, context) } as const;
+    byId.set(found.id, { found, action: "keep", reason, stack: network.stack });
   }
-  return { sweeps, all: [...byId.values()] };
+  return { sweeps, all: [...byId.values()], warnings: warnOfUnlisted(context, ending.length > 0) };
 }

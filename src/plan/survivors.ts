@@ -26,7 +26,7 @@ export function survivorsOf(
   );
   // A blocker's owner may well remove it while the run waits, and a drain removes what --sweep off would leave.
   const foreign = leftovers.filter(
-    ({ found, reason }) => reason.code === "foreign" && !goingNetworks.has(found.network ?? ""),
+    ({ found, reason }) => ["foreign", "data"].includes(reason.code) && !goingNetworks.has(found.network ?? ""),
   );
   return [...inState.map(cloudObjectOf).filter(isDefined), ...foreign.map(({ found }) => found)];
 }

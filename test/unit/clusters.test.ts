@@ -255,7 +255,7 @@ test("a blocker keeps what it pins with that network's way out, and the rest goe
     plan.blockers.map(({ id, pins }) => [id, pins.length]),
     [["theirs", 2]],
   );
-  assert.deepEqual(planWith({ madeBy: "route-id" }).blockers, [], "it goes with something in the plan");
+  assert.deepEqual(planWith({ madeBy: ["route-id"] }).blockers, [], "it goes with something in the plan");
 });
 
 test("a cluster counts as dead only if the listing covers its machines", () => {

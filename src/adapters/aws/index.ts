@@ -4,7 +4,7 @@ import { type Failure, Refusal } from "../../model/errors.js";
 import type { CloudObject, Found, Inventory, Place } from "../../model/facts.js";
 import type { Holder } from "../../model/holders.js";
 import { kindKey } from "../../model/kinds/index.js";
-import { placeOf } from "../../model/places.js";
+import { cloudOf, placeOf } from "../../model/places.js";
 import type { Cloud, Survey } from "../../model/ports.js";
 import type { Resource } from "../../model/resource.js";
 import { textAt } from "../../model/values.js";
@@ -31,7 +31,7 @@ export class Aws implements Cloud {
 
   /** In another account everything looks already gone, and the engine would drop it all from the state. */
   async checkIdentity(): Promise<void> {
-    const placed = this.resources.filter((resource) => placeOf(resource));
+    const placed = this.resources.filter((resource) => cloudOf(resource) === "aws" && placeOf(resource));
     const checks = [...groupBy(placed, ({ provider }) => provider!)].map(async ([provider, resources]) => {
       const places = resources.map(placeOf).filter(isDefined);
       const asked = `Cannot reach AWS as provider ${this.byId.get(provider)?.name}`;

@@ -59,6 +59,7 @@ export async function surveyRegion(session: Session, where: Survey): Promise<Inv
       ...item,
       id: `${kind.type}:${item.network}:${item.cloudId}`,
       type: kind.type,
+      sort: kind.sort,
       place,
     }));
   });

@@ -11,8 +11,7 @@ import {
 } from "@kubernetes/client-node";
 import { isDefined } from "../../model/collections.js";
 import { Failure, messageOf } from "../../model/errors.js";
-import type { KubeNode, LoadBalancerService } from "../../model/facts.js";
-import type { ClusterApi } from "../../model/ports.js";
+import type { ClusterApi, KubeNode, LoadBalancerService } from "../../model/kubernetes.js";
 import { textAt } from "../../model/values.js";
 
 const REQUEST_TIMEOUT_MS = 15_000;
@@ -41,10 +40,20 @@ function toFailure(error: unknown, server: string): Failure {
   );
 }
 
-function toService({ metadata, status }: V1Service): LoadBalancerService {
-  const { namespace = "", name = "", uid = "", labels = {} } = metadata ?? {};
-  const hostnames = status?.loadBalancer?.ingress?.map(({ hostname }) => hostname).filter(isDefined) ?? [];
-  return { namespace, name, uid, labels, hostnames };
+function toService({ metadata, spec, status }: V1Service): LoadBalancerService {
+  const { namespace = "", name = "", uid = "", labels = {}, annotations = {} } = metadata ?? {};
+  const hostnames =
+    status?.loadBalancer?.ingress?.flatMap(({ hostname, ip }) => [hostname, ip]).filter(isDefined) ?? [];
+  return {
+    namespace,
+    name,
+    uid,
+    labels,
+    hostnames,
+    balancerId: annotations["loadbalancer.openstack.org/load-balancer-id"],
+    askedAddress: spec?.loadBalancerIP,
+    keepsAddress: annotations["loadbalancer.openstack.org/keep-floatingip"] === "true",
+  };
 }
 
 /** A Service that has just changed its type may still have its load balancer. */

@@ -17,6 +17,8 @@ export type Role =
 /** What the planner knows about a type. A type that no table lists is judged by its recorded edges alone. */
 export interface Kind {
   readonly role?: Role;
+  /** It puts unmarked things on a network, and deletes them with itself. */
+  readonly spawns?: boolean;
   /** Inputs that name the resource that this is a piece of. */
   readonly pieceOf?: readonly string[];
   /** Inputs that name what a piece is there for. When that goes, the piece goes. */

@@ -4,7 +4,8 @@ const GROUP = "openstack:networking/secGroup:SecGroup";
 
 /** Tokens of provider versions 3 to 5. */
 export const OPENSTACK_KINDS: KindTable = {
-  "containerinfra/cluster": { role: "cluster" },
+  "containerinfra/cluster": { role: "cluster", spawns: true },
+  ...each(["orchestration/stackV1", "sharedfilesystem/shareNetwork"], { spawns: true }),
   "containerinfra/nodeGroup": { role: "machine" },
   "compute/instance": {
     role: "machine",
@@ -16,7 +17,9 @@ export const OPENSTACK_KINDS: KindTable = {
 
   "networking/network": { role: "network" },
   "networking/subnet": { role: "network-part", pieceOf: ["networkId"] },
-  ...each(["networking/router", "networking/secGroup", "compute/secGroup"], { role: "network-part" }),
+  ...each(["networking/router", "networking/port", "networking/secGroup", "compute/secGroup"], {
+    role: "network-part",
+  }),
   "networking/routerInterface": { role: "network-part", pieceOf: ["subnetId", "portId"] },
   "networking/routerRoute": { role: "access", pieceOf: ["routerId"] },
   "networking/subnetRoute": { role: "access", pieceOf: ["subnetId"] },
@@ -36,7 +39,8 @@ export const OPENSTACK_KINDS: KindTable = {
   "dns/recordSet": { pieceOf: ["zoneId"], serves: ["records"] },
 
   ...each(["blockstorage/volume", "blockstorage/volumeV1", "blockstorage/volumeV2"], { role: "disk" }),
-  ...each(["objectstorage/container", "database/instance", "sharedfilesystem/share"], { role: "store" }),
+  ...each(["objectstorage/container", "sharedfilesystem/share"], { role: "store" }),
+  "database/instance": { role: "store", spawns: true },
   "objectstorage/containerObject": { pieceOf: ["containerName"] },
   ...each(["database/database", "database/user"], { pieceOf: ["instanceId"] }),
   "sharedfilesystem/shareAccess": { pieceOf: ["shareId"] },

@@ -4,6 +4,7 @@ import { marksIn, namesService } from "./marks.js";
 
 export const classicLoadBalancer: LeftoverKind = {
   type: "aws:elb/loadBalancer:LoadBalancer",
+  sort: "balancer",
 
   async list({ session, classic }) {
     const tagged = await classicTags(

@@ -1,6 +1,6 @@
 import type { LoadBalancer, TargetGroup } from "@aws-sdk/client-elastic-load-balancing-v2";
 import type { LoadBalancerDescription } from "@aws-sdk/client-elastic-load-balancing";
-import type { Found } from "../../../model/facts.js";
+import type { Found, Sort } from "../../../model/facts.js";
 import type { Session } from "../session.js";
 
 /** What one survey has listed once for all kinds. */
@@ -16,6 +16,7 @@ export interface Region {
 /** A kind says how to list and how to delete. The planner weighs the evidence, and the executor waits and retries. */
 export interface LeftoverKind {
   readonly type: string;
-  list(region: Region): Promise<Omit<Found, "id" | "type" | "place">[]>;
+  readonly sort: Sort;
+  list(region: Region): Promise<Omit<Found, "id" | "type" | "sort" | "place">[]>;
   remove(session: Session, leftover: Found): Promise<unknown>;
 }

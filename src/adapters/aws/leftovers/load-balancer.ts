@@ -15,6 +15,7 @@ async function protection({ elbv2 }: Session, LoadBalancerArn: string): Promise<
 
 export const loadBalancer: LeftoverKind = {
   type: "aws:lb/loadBalancer:LoadBalancer",
+  sort: "balancer",
 
   async list({ session, networks, v2, targetGroups }) {
     const tagged = await elbv2Tags(

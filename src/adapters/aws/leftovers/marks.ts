@@ -29,7 +29,7 @@ export function marksIn(tags: Tags, madeByCloudController: boolean): Pick<Found,
   const unproven = owners.length > 0 && named.length === 0 && !madeByCloudController;
   return {
     owners,
-    ...(tags[CLOUDFORMATION_TAG] && { madeBy: tags[CLOUDFORMATION_TAG] }),
+    ...(tags[CLOUDFORMATION_TAG] && { madeBy: [tags[CLOUDFORMATION_TAG]] }),
     objection: objectionIn(tags) ?? (unproven ? "it has the cluster's tag, but no controller made it" : undefined),
   };
 }

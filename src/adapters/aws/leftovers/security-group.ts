@@ -18,6 +18,7 @@ const rulesNaming = (GroupId: string, permissions: IpPermission[] = []): IpPermi
 
 export const securityGroup: LeftoverKind = {
   type: "aws:ec2/securityGroup:SecurityGroup",
+  sort: "companion",
 
   async list({ session, networks, classic, v2 }) {
     const groups = await securityGroups(session, "vpc-id", networks);

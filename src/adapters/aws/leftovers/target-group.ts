@@ -4,6 +4,7 @@ import { marksIn, namesService } from "./marks.js";
 
 export const targetGroup: LeftoverKind = {
   type: "aws:lb/targetGroup:TargetGroup",
+  sort: "companion",
 
   async list({ session, v2, targetGroups }) {
     const tagged = await elbv2Tags(

@@ -1,0 +1,59 @@
+// All the clouds of a state, as one. An SDK is loaded only if the state has a use for it.
+import { groupBy, isDefined, unique } from "../model/collections.js";
+import type { CloudObject, Place } from "../model/facts.js";
+import { type CloudName, cloudOf, placeOf } from "../model/places.js";
+import type { Cloud } from "../model/ports.js";
+import type { Resource } from "../model/resource.js";
+
+interface Adapter extends Cloud {
+  /** Refuses credentials that do not work, or are for another account than the state's. */
+  checkIdentity(): Promise<void>;
+}
+
+const ADAPTERS: Partial<Record<CloudName, (resources: readonly Resource[], workDir: string) => Promise<Adapter>>> = {
+  aws: async (resources) => new (await import("./aws/index.js")).Aws(resources),
+};
+
+/** `places` adds those where the state has nothing left but the provider. For other clouds, the engine's word is the proof. */
+export async function openClouds(
+  resources: readonly Resource[],
+  places: readonly Place[],
+  workDir: string,
+): Promise<Cloud> {
+  const cloudOfProvider = new Map(resources.map((resource) => [resource.id, cloudOf(resource)]));
+  const nameAt = ({ provider }: Place) => cloudOfProvider.get(provider);
+  const names = unique([...resources.map(placeOf).filter(isDefined), ...places].map(nameAt)).filter(isDefined);
+  const opening = names.map(async (name) => {
+    const adapter = await ADAPTERS[name]!(resources, workDir);
+    await adapter.checkIdentity();
+    return [name, adapter] as const;
+  });
+  const adapters = new Map<CloudName | undefined, Adapter>(await Promise.all(opening));
+
+  async function askEach<Answer>(
+    objects: readonly CloudObject[],
+    ask: (cloud: Cloud, objects: CloudObject[]) => Promise<Map<string, Answer>>,
+  ): Promise<Map<string, Answer>> {
+    const asking = [...groupBy(objects, ({ place }) => adapters.get(nameAt(place)))].map(async ([cloud, here]) =>
+      cloud ? [...(await ask(cloud, here))] : [],
+    );
+    return new Map((await Promise.all(asking)).flat());
+  }
+
+  return {
+    async survey(where) {
+      const listing = [...groupBy(where.places, nameAt)].map(async ([name, here]) =>
+        adapters.get(name)?.survey({ ...where, places: here }),
+      );
+      const parts = (await Promise.all(listing)).filter(isDefined);
+      return {
+        machines: parts.flatMap(({ machines }) => machines),
+        found: parts.flatMap(({ found }) => found),
+        unlisted: parts.flatMap(({ unlisted = [] }) => unlisted),
+      };
+    },
+    remove: (leftover) => adapters.get(nameAt(leftover.place))!.remove(leftover),
+    exists: (objects) => askEach(objects, (cloud, here) => cloud.exists(here)),
+    holders: (objects) => askEach(objects, (cloud, here) => cloud.holders(here)),
+  };
+}
