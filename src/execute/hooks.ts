@@ -1,0 +1,136 @@
+// Calls the user's hooks, each with its timeout, and again for as long as it asks.
+import { Failure, Refusal, messageOf } from "../model/errors.js";
+import { STEP_TYPE, type TeardownEvent } from "../model/events.js";
+import { type Hook, type HookCall, type HookPoint, describeHook } from "../model/hooks.js";
+import type { Plan, Step } from "../model/plan.js";
+import type { Report } from "../model/report.js";
+import { valueAt } from "../model/values.js";
+import { duration } from "../model/words.js";
+import type { Progress } from "./progress.js";
+import { type Clock, Retries } from "./time.js";
+
+/** A timer set for longer fires at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export interface HookSettings {
+  readonly plan: Plan;
+  readonly clock: Clock;
+  /** How long a hook may go on asking to be called again. */
+  readonly timeoutMs: number;
+  readonly signal: AbortSignal;
+  readonly emit: (event: TeardownEvent) => void;
+  /** Takes the stack's secrets out of what a hook says. */
+  readonly mask: (text: string) => string;
+}
+
+type Occasion = Omit<HookCall, "plan">;
+
+interface Objection {
+  readonly why: string;
+  readonly retry?: boolean;
+}
+
+function objectionIn(answer: unknown): Objection | undefined {
+  const [veto, retry] = ["veto", "retry"].map((key) => valueAt(answer, key));
+  const textOf = (said: unknown) => (typeof said === "string" && said) || "it gave no reason";
+  if (answer === false || veto !== undefined) return { why: textOf(veto) };
+  return retry === undefined ? undefined : { why: textOf(retry), retry: true };
+}
+
+export class Hooks {
+  constructor(
+    private readonly hooks: readonly Hook[],
+    private readonly settings: HookSettings,
+  ) {}
+
+  /** Rejects with a Refusal, as nothing has changed yet. */
+  async beforeDestroy(): Promise<void> {
+    for (const hook of this.at("beforeDestroy")) {
+      const why = await this.announced(hook, { at: hook.at, signal: this.settings.signal });
+      if (why !== undefined)
+        throw new Refusal(`The ${describeHook(hook)} stopped the run: ${why}. Nothing was deleted.`);
+    }
+  }
+
+  /** A veto fails the step, and so holds back all that waits for it. */
+  async afterDrain(step: Step, progress: Progress): Promise<void> {
+    const { plan, signal } = this.settings;
+    const cluster = plan.clusters.find(({ id }) => id === step.cluster)!.name;
+    const onWait = (why: string) => {
+      progress.wait(step.id, new Failure("transient", why));
+      // A step that is pending would be started a second time.
+      progress.start(step.id);
+    };
+    for (const hook of this.at("afterDrain")) {
+      const why = await this.insist(hook, { at: hook.at, cluster, signal }, onWait);
+      if (signal.aborted) return;
+      if (why === undefined) continue;
+      const remedy = "Mend what the hook objects to, and run again.";
+      return progress.fail(step.id, new Failure("fatal", `hook ${hook.name} stopped the run: ${why}`, remedy));
+    }
+    progress.finish(step.id);
+  }
+
+  /** These hooks can stop nothing, so a failure is a warning. An interrupt that ended the run does not cut them. */
+  async afterwards(report: Report): Promise<Report> {
+    const signal = report.outcome === "interrupted" ? new AbortController().signal : this.settings.signal;
+    const warnings = [...report.warnings];
+    for (const hook of this.at(report.outcome === "complete" ? "afterDestroy" : "onFailure")) {
+      const why = await this.announced(hook, { at: hook.at, report, signal });
+      if (why === undefined) continue;
+      const message = `The ${describeHook(hook)} failed: ${why}.`;
+      warnings.push(message);
+      this.settings.emit({ type: "warning", message });
+    }
+    return { ...report, warnings };
+  }
+
+  private at(point: HookPoint): Hook[] {
+    return this.hooks.filter(({ at }) => at === point);
+  }
+
+  /** For a hook outside the plan's graph. */
+  private async announced(hook: Hook, occasion: Occasion): Promise<string | undefined> {
+    const { clock, emit } = this.settings;
+    const subject = { id: `hook:${hook.at}:${this.hooks.indexOf(hook)}`, type: STEP_TYPE, name: describeHook(hook) };
+    const began = clock.now();
+    emit({ type: "started", subject });
+    const why = await this.insist(hook, occasion, (reason) => emit({ type: "waiting", subject, why: reason }));
+    if (why !== undefined) emit({ type: "failed", subject, why });
+    else emit({ type: "finished", subject, outcome: "done", elapsedMs: Math.round(clock.now() - began) });
+    return why;
+  }
+
+  /** Gives why the hook did not let the run go on, if it did not. */
+  private async insist(hook: Hook, occasion: Occasion, onWait: (why: string) => void): Promise<string | undefined> {
+    const { clock, timeoutMs, mask } = this.settings;
+    const retries = new Retries(clock, timeoutMs);
+    for (let said: string | undefined; ;) {
+      const objection = await this.call(hook, occasion);
+      if (!objection) return undefined;
+      const why = mask(objection.why).replace(/\.$/, "");
+      if (!objection.retry || occasion.report) return why;
+      const retryAt = retries.next(hook.name);
+      if (retryAt === undefined) return `${why} (asked again for ${duration(timeoutMs)})`;
+      if (why !== said) onWait((said = why));
+      await clock.sleep(retryAt - clock.now(), occasion.signal);
+    }
+  }
+
+  private async call({ run, timeoutMs }: Hook, occasion: Occasion): Promise<Objection | undefined> {
+    const { clock, plan } = this.settings;
+    const { signal: interrupt, ...about } = occasion;
+    const interrupted = { why: "the run was interrupted" };
+    if (interrupt.aborted) return interrupted;
+    const [answered, overdue] = [new AbortController(), new AbortController()];
+    // A copy, so that no hook can change what the run goes by.
+    const ask = async () => run({ ...structuredClone({ ...about, plan }), signal: overdue.signal });
+    const answer = ask().then(objectionIn, (error: unknown) => ({ why: messageOf(error) }));
+    const timer = clock.sleep(Math.min(timeoutMs, LONGEST_TIMER_MS), AbortSignal.any([interrupt, answered.signal]));
+    const first = await Promise.race([answer, timer.then(() => "overdue" as const)]);
+    answered.abort();
+    if (first !== "overdue") return first;
+    overdue.abort();
+    return interrupt.aborted ? interrupted : { why: `it did not answer within ${duration(timeoutMs)}` };
+  }
+}
