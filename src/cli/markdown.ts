@@ -2,7 +2,7 @@
 import type { Plan, PlannedResource } from "../index.js";
 import { mermaidOf } from "./mermaid.js";
 import { clusterLines, sectionsOf, summaryOf } from "./plan-view.js";
-import { typeLabel } from "./resource-rows.js";
+import { diskText, typeLabel } from "./resource-rows.js";
 import { plain } from "./terminal.js";
 
 /** A longer table starts folded. */
@@ -15,8 +15,9 @@ const text = (raw: string) =>
     .replaceAll("@", "@&#8203;");
 
 function table(resources: readonly PlannedResource[]): string {
-  const rows = resources.map(({ type, name, cloudId = "", reason }) => {
-    const cells = [typeLabel(type), name, cloudId, `${reason.code}: ${reason.message}`];
+  const rows = resources.map(({ type, name, cloudId, disk, reason }) => {
+    const id = [cloudId, diskText(disk)].filter(Boolean).join(", ");
+    const cells = [typeLabel(type), name, id, `${reason.code}: ${reason.message}`];
     return `| ${cells.map(text).join(" | ")} |`;
   });
   return ["| Type | Name | Id | Reason |", "| --- | --- | --- | --- |", ...rows].join("\n");

@@ -3,6 +3,7 @@ import { groupBy } from "../model/collections.js";
 import { STEP_TYPE } from "../model/events.js";
 import { reachable } from "../model/graph.js";
 import { count, duration, label, listOf } from "../model/words.js";
+import { diskText } from "./resource-rows.js";
 import { type Paint, plain } from "./terminal.js";
 
 export function nameOf(subject: Subject): string {
@@ -41,6 +42,9 @@ export function reportText(report: Report, paint: Paint): string {
   )[outcome];
   const totals = `${deleted.length} deleted, ${released.length} released, ${kept.length} kept`;
   return [
+    ...report.disks.map((disk) =>
+      [`${paint("yellow", "Disk stays:")} ${withId(disk)}`, plain(diskText(disk))].filter(Boolean).join(", "),
+    ),
     ...remainingLines(report, paint),
     ...vanished.map(
       (subject) => `${paint("red", "Vanished:")} ${withId(subject)} was to stay, and is no longer there.`,

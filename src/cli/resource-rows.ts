@@ -1,6 +1,7 @@
 // The rows under one reason in the text view.
 import type { Plan, PlannedResource } from "../index.js";
 import { groupBy } from "../model/collections.js";
+import type { DiskDetails } from "../model/plan.js";
 import { label, shortType } from "../model/words.js";
 import { alignColumns } from "./table.js";
 import { type Paint, plain } from "./terminal.js";
@@ -16,6 +17,9 @@ export function typeLabel(type: string): string {
   const [provider = "", module = ""] = type.split(":");
   return `${provider === "aws" || provider === "openstack" ? module.split("/")[0] : provider}:${shortType(type)}`;
 }
+
+export const diskText = ({ volumeId, sizeGiB, claim }: DiskDetails = {}): string =>
+  [volumeId, sizeGiB && `${sizeGiB} GiB`, claim && `claim ${claim}`].filter(Boolean).join(", ");
 
 function sharedPrefix(names: readonly string[]): string {
   const [first = ""] = names;
@@ -76,9 +80,10 @@ export function resourceRows(
     groups
       .filter((group) => !isFolded(group))
       .flat()
-      .map(({ type, name, cloudId = "" }) => {
+      .map(({ type, name, cloudId = "", disk }) => {
         const id = cloudId === name || cloudId.length > LONGEST_ID ? "" : cloudId;
-        return [`${sign} ${plain(typeLabel(type))}`, plain(name), paint("dim", plain(id))];
+        const details = [id, diskText(disk)].filter(Boolean).join(", ");
+        return [`${sign} ${plain(typeLabel(type))}`, plain(name), paint("dim", plain(details))];
       }),
   );
   return groups.map((group) => (isFolded(group) ? foldedRows(plan, group, sign, paint) : rows.splice(0, group.length)));

@@ -3,6 +3,7 @@ import { postOrder } from "../model/graph.js";
 import { subjectOf } from "../model/plan.js";
 import type { Remaining, Report } from "../model/report.js";
 import { label } from "../model/words.js";
+import { disksLeft } from "./disks.js";
 import type { Item } from "./progress.js";
 import type { Run } from "./run.js";
 import type { Verification } from "./verify.js";
@@ -87,6 +88,7 @@ export function reportOn(
     kept: [...kept.map(subjectOf), ...ended("done"), ...excused.map(({ subject }) => subject)],
     remaining,
     vanished: vanished.map(subjectOf),
+    disks: disksLeft(run),
     verified: { gone, surviving },
     removed,
     warnings: [...decision.plan.warnings, ...progress.warnings],

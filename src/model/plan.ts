@@ -47,10 +47,12 @@ export interface DiskDetails {
   readonly sizeGiB?: number;
   /** `namespace/name` */
   readonly claim?: string;
+  /** For a PersistentVolume: the id of its disk, as its driver has it. */
+  readonly volumeId?: string;
 }
 
 export interface PlannedResource extends Subject, Verdict {
-  /** For a volume or a snapshot that is in no state. */
+  /** For a volume, a snapshot or a PersistentVolume. */
   readonly disk?: DiskDetails;
   /** Absent for what is in no state. */
   readonly urn?: string;

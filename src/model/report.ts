@@ -1,4 +1,4 @@
-import type { Subject } from "./plan.js";
+import type { DiskDetails, Subject } from "./plan.js";
 
 /** Something that was to go and is still there, or may be. */
 export interface Remaining extends Subject {
@@ -7,6 +7,9 @@ export interface Remaining extends Subject {
   /** The id of the failure that kept it from being tried. */
   readonly heldBy?: string;
 }
+
+/** Its `cloudId` is the disk's own, also where only a PersistentVolume tells of it. */
+export type Disk = Subject & Omit<DiskDetails, "volumeId">;
 
 /** Its lists leave out bookkeeping, unless that is all that failed. */
 export interface Report {
@@ -18,6 +21,8 @@ export interface Report {
   readonly kept: readonly Subject[];
   readonly remaining: readonly Remaining[];
   readonly vanished: readonly Subject[];
+  /** The disks and snapshots that stay, each once. */
+  readonly disks: readonly Disk[];
   /** How many of the deleted and of the surviving resources the cloud itself confirmed. */
   readonly verified: { readonly gone: number; readonly surviving: number };
   /** Whether the stack itself was removed. */

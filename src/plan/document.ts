@@ -1,6 +1,7 @@
 // Writes the plan down. Of a resource, only its names and ids go in.
 import { choicesIn } from "../model/choices.js";
-import { type Blocker, type Plan, type PlannedResource, subjectOf } from "../model/plan.js";
+import { roleOf } from "../model/kinds/index.js";
+import { type Blocker, type DiskDetails, type Plan, type PlannedResource, subjectOf } from "../model/plan.js";
 import { type Resource, isBookkeeping } from "../model/resource.js";
 import type { Context } from "./context.js";
 import type { Endings } from "./endings.js";
@@ -11,6 +12,11 @@ interface Findings {
   readonly leftovers: readonly Leftover[];
   readonly blockers: readonly Blocker[];
   readonly warnings: readonly string[];
+}
+
+function diskOf({ outputs }: Resource): DiskDetails {
+  const sizeGiB = outputs.size ?? outputs.volumeSize;
+  return typeof sizeGiB === "number" ? { sizeGiB } : {};
 }
 
 export function documentOf(
@@ -27,6 +33,7 @@ export function documentOf(
       urn,
       stack,
       ...(parent && { parent }),
+      ...(roleOf(resource) === "disk" && !resource.external && { disk: diskOf(resource) }),
       ...verdicts.get(resource)!,
       ...bookkeeping,
     };
