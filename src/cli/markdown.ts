@@ -1,7 +1,7 @@
 // The plan for a pull request.
 import type { Plan, PlannedResource } from "../index.js";
 import { mermaidOf } from "./mermaid.js";
-import { clusterLines, sectionsOf, summaryOf } from "./plan-view.js";
+import { clusterLines, hookLines, sectionsOf, summaryOf } from "./plan-view.js";
 import { diskText, typeLabel } from "./resource-rows.js";
 import { plain } from "./terminal.js";
 
@@ -25,7 +25,7 @@ function table(resources: readonly PlannedResource[]): string {
 
 export function planMarkdown(plan: Plan): string {
   const notes = [
-    ...clusterLines(plan).map((line) => `- ${text(line)}`),
+    ...[...clusterLines(plan), ...hookLines(plan)].map((line) => `- ${text(line)}`),
     ...plan.blockers.map(({ message, remedy }) => `- **Blocker:** ${text(`${message}. ${remedy}`)}`),
     ...plan.warnings.map((warning) => `- **Warning:** ${text(warning)}`),
   ];
@@ -36,7 +36,7 @@ export function planMarkdown(plan: Plan): string {
   const graph = mermaidOf(plan);
   const order = graph && `### Order\n\n\`\`\`mermaid\n${graph}\n\`\`\``;
   const blocks = [
-    `## Teardown of ${text(plan.stacks.join(", "))}`,
+    plan.stacks.length > 0 ? `## Teardown of ${text(plan.stacks.join(", "))}` : "## Teardown",
     `**${summaryOf(plan)}**`,
     notes.join("\n"),
     ...sections,

@@ -44,6 +44,8 @@ export function sectionsOf(plan: Plan) {
 export const clusterLines = ({ clusters }: Plan): string[] =>
   clusters.map(({ name, ending, why }) => `Cluster ${name} ${ending ? "ends" : "lives on"}: ${why}.`);
 
+export const hookLines = ({ hooks = [] }: Plan): string[] => hooks.map(({ at, name }) => `Hook at ${at}: ${name}.`);
+
 export function summaryOf(plan: Plan): string {
   const total = (action: Action) => plan.resources.filter((each) => each.action === action && !each.bookkeeping).length;
   const removal = removesStack(plan) ? " The stack is then removed." : "";
@@ -54,7 +56,10 @@ export function summaryOf(plan: Plan): string {
 }
 
 export function planText(plan: Plan, paint: Paint): string {
-  const heading = [paint("bold", `Stack ${plain(plan.stacks.join(", "))}`), ...clusterLines(plan).map(plain)];
+  const heading = [
+    ...(plan.stacks.length > 0 ? [paint("bold", `Stack ${plain(plan.stacks.join(", "))}`)] : []),
+    ...[...clusterLines(plan), ...hookLines(plan)].map(plain),
+  ];
   const sections = sectionsOf(plan).map(({ title, resources, sign, style }) => [
     paint("bold", `${title} (${resources.length})`),
     ...groupLines(plan, resources, paint(style, sign), paint),

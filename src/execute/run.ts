@@ -1,6 +1,7 @@
 import type { Decision } from "../model/decision.js";
 import type { ClusterApi } from "../model/kubernetes.js";
 import type { Cloud, Engine } from "../model/ports.js";
+import type { Hooks } from "./hooks.js";
 import type { Progress } from "./progress.js";
 import type { Clock } from "./time.js";
 
@@ -10,6 +11,8 @@ export interface Outside {
   /** By cluster id. */
   readonly apis: ReadonlyMap<string, ClusterApi>;
   readonly clock: Clock;
+  /** Needed by a plan with a `hook` step. */
+  readonly hooks?: Hooks;
 }
 
 /** What every part of one execution shares. */

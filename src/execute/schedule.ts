@@ -20,6 +20,7 @@ export async function schedule(run: Run): Promise<void> {
   async function perform(step: Step): Promise<void> {
     const cluster = decision.ending.find(({ id }) => id === step.cluster)!;
     progress.start(step.id);
+    if (step.kind === "hook") return run.hooks!.afterDrain(step, progress);
     if (step.kind === "sweep") return sweep(run, cluster, step);
     if (!(await drain(run, cluster))) stranded.add(cluster.objects);
     if (!signal.aborted) progress.finish(step.id);

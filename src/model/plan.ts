@@ -1,5 +1,6 @@
 // The plan document. It holds no input or output of any resource, so it is safe to print and to store.
 import type { Choices } from "./choices.js";
+import type { PlannedHook } from "./hooks.js";
 
 /** `release` leaves a resource in the cloud and drops it from the state. */
 export type Action = "delete" | "keep" | "release";
@@ -68,7 +69,7 @@ export interface PlannedResource extends Subject, Verdict {
 export interface Step {
   readonly id: string;
   /** `barrier` only waits. */
-  readonly kind: "drain" | "barrier" | "sweep";
+  readonly kind: "drain" | "barrier" | "sweep" | "hook";
   /** A cluster's id. */
   readonly cluster: string;
   readonly description: string;
@@ -102,6 +103,8 @@ export interface Plan {
   readonly clusters: readonly PlannedCluster[];
   readonly resources: readonly PlannedResource[];
   readonly steps: readonly Step[];
+  /** What a destroy would call, in order. Absent if there are none. */
+  readonly hooks?: readonly PlannedHook[];
   readonly blockers: readonly Blocker[];
   readonly warnings: readonly string[];
 }

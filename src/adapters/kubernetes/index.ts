@@ -7,6 +7,7 @@ import type { Cluster, LiveFacts } from "../../model/facts.js";
 import { kubeconfigOf, sameServer } from "../../model/kubeconfig.js";
 import type { ClusterApi, ClusterContents, NoAccess } from "../../model/kubernetes.js";
 import { type Resource, isKubernetesObject, property } from "../../model/resource.js";
+import { storedKubeconfig } from "../../model/stored-kubeconfig.js";
 import { textAt } from "../../model/values.js";
 import { KubernetesApi } from "./api.js";
 import { loadKubeconfig } from "./kubeconfig.js";
@@ -117,7 +118,10 @@ export async function observeKubernetes(
   const apis = new Map<string, ClusterApi>();
   const contents = new Map<string, ClusterContents | NoAccess>();
   const look = async (cluster: Cluster) => {
-    const own = cluster.providers.map((id) => connections.get(id)).filter(isDefined);
+    const stored = storedKubeconfig(cluster, resources);
+    const own = stored
+      ? [await connect(stored, [], workDir)]
+      : cluster.providers.map((id) => connections.get(id)).filter(isDefined);
     const api = given?.cluster === cluster ? given.api : own.find(({ proven }) => proven)?.api;
     const problems = own.map(({ problem }) => problem).filter(isDefined);
     const seen = api

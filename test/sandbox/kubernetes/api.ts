@@ -1,8 +1,15 @@
 // A minimal client for the sandbox's API server. It loads far faster than the official one, and lets tests
 // look at the cluster by another path than the product's.
+import { execFileSync } from "node:child_process";
 import { request } from "node:https";
 import { json } from "node:stream/consumers";
 import { parse } from "yaml";
+
+function tokenOf({ token, exec }) {
+  if (!exec) return token;
+  const env = { ...process.env, ...Object.fromEntries((exec.env ?? []).map(({ name, value }) => [name, value])) };
+  return JSON.parse(execFileSync(exec.command, exec.args ?? [], { env, encoding: "utf8" })).status.token;
+}
 
 export class KubeApi {
   private cluster;
@@ -13,7 +20,7 @@ export class KubeApi {
     const config = parse(kubeconfig);
     const { context } = config.contexts.find(({ name }) => name === config["current-context"]);
     this.cluster = config.clusters.find(({ name }) => name === context.cluster).cluster;
-    this.token = config.users.find(({ name }) => name === context.user).user.token;
+    this.token = tokenOf(config.users.find(({ name }) => name === context.user).user);
     if (new URL(this.cluster.server).hostname !== "127.0.0.1") throw new Error("only a loopback API server is allowed");
   }
 
