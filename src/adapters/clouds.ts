@@ -1,6 +1,7 @@
 // All the clouds of a state, as one. An SDK is loaded only if the state has a use for it.
 import { groupBy, isDefined, unique } from "../model/collections.js";
 import type { CloudObject, Place } from "../model/facts.js";
+import { mergeInventories } from "../model/inventory.js";
 import { type CloudName, cloudOf, placeOf } from "../model/places.js";
 import type { Cloud } from "../model/ports.js";
 import type { Resource } from "../model/resource.js";
@@ -10,8 +11,9 @@ interface Adapter extends Cloud {
   checkIdentity(): Promise<void>;
 }
 
-const ADAPTERS: Partial<Record<CloudName, (resources: readonly Resource[], workDir: string) => Promise<Adapter>>> = {
+const ADAPTERS: Record<CloudName, (resources: readonly Resource[], workDir: string) => Promise<Adapter>> = {
   aws: async (resources) => new (await import("./aws/index.js")).Aws(resources),
+  openstack: async (resources, workDir) => new (await import("./openstack/index.js")).OpenStack(resources, workDir),
 };
 
 /** `places` adds those where the state has nothing left but the provider. For other clouds, the engine's word is the proof. */
@@ -24,7 +26,7 @@ export async function openClouds(
   const nameAt = ({ provider }: Place) => cloudOfProvider.get(provider);
   const names = unique([...resources.map(placeOf).filter(isDefined), ...places].map(nameAt)).filter(isDefined);
   const opening = names.map(async (name) => {
-    const adapter = await ADAPTERS[name]!(resources, workDir);
+    const adapter = await ADAPTERS[name](resources, workDir);
     await adapter.checkIdentity();
     return [name, adapter] as const;
   });
@@ -45,12 +47,7 @@ export async function openClouds(
       const listing = [...groupBy(where.places, nameAt)].map(async ([name, here]) =>
         adapters.get(name)?.survey({ ...where, places: here }),
       );
-      const parts = (await Promise.all(listing)).filter(isDefined);
-      return {
-        machines: parts.flatMap(({ machines }) => machines),
-        found: parts.flatMap(({ found }) => found),
-        unlisted: parts.flatMap(({ unlisted = [] }) => unlisted),
-      };
+      return mergeInventories((await Promise.all(listing)).filter(isDefined));
     },
     remove: (leftover) => adapters.get(nameAt(leftover.place))!.remove(leftover),
     exists: (objects) => askEach(objects, (cloud, here) => cloud.exists(here)),

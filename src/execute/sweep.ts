@@ -2,6 +2,7 @@
 import type { EndingCluster } from "../model/decision.js";
 import { Failure, asFailure } from "../model/errors.js";
 import type { Found } from "../model/facts.js";
+import { roleOf } from "../model/kinds/index.js";
 import type { Step } from "../model/plan.js";
 import { count, label } from "../model/words.js";
 import type { Run } from "./run.js";
@@ -44,8 +45,20 @@ class Sweep {
     if (due.length > 0)
       return Math.min(...(await Promise.all(due.map(async (found) => (await this.remove(found)) ?? clock.now()))));
     if (doomed.length === 0) progress.finish(this.step.id);
-    else progress.fail(this.step.id, new Failure("fatal", `${count(doomed.length, "leftover")} could not be deleted`));
+    else this.giveUp(doomed);
     return undefined;
+  }
+
+  /** What holds nothing, such as an address, does not keep the network. The providers stay for a rerun. */
+  private giveUp(remaining: readonly Found[]): void {
+    const { progress, decision } = this.run;
+    progress.fail(this.step.id, new Failure("fatal", `${count(remaining.length, "leftover")} could not be deleted`));
+    if (remaining.some(({ sort, holds }) => holds ?? sort === "balancer")) return;
+    for (const [id, item] of progress.items) {
+      const resource = decision.resources.get(id);
+      if (resource && !resource.external && roleOf(resource)?.startsWith("network"))
+        item.after = item.after.filter((earlier) => earlier !== this.step.id);
+    }
   }
 
   private settle(judged: ReturnType<EndingCluster["judge"]>): Found[] {
@@ -71,9 +84,9 @@ class Sweep {
   /** Gives the time to wait for, if there is any need to wait. */
   private async remove(found: Found): Promise<number | undefined> {
     this.run.progress.start(found.id);
-    const failure = this.accepted.has(found.id)
-      ? stillListed()
-      : await this.run.cloud.remove(found).then(() => undefined, asFailure);
+    // A delete that was accepted can fail later, so it is asked for again.
+    const unlessAgain = () => (this.accepted.has(found.id) ? stillListed() : undefined);
+    const failure = await this.run.cloud.remove(found).then(unlessAgain, asFailure);
     if (!failure) return void this.accepted.add(found.id);
     const retryAt = this.setbacks.record(found.id, failure);
     if (retryAt === undefined) this.failed.add(found.id);

@@ -7,6 +7,8 @@ import type { Resource } from "./resource.js";
 export interface Place {
   readonly provider: string;
   readonly region?: string;
+  /** On OpenStack, the project that the stack made something in. */
+  readonly project?: string;
 }
 
 /** Something in a cloud, whether or not a state holds it. */

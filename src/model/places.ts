@@ -16,11 +16,18 @@ export function placeOf(resource: Resource): Place | undefined {
   if (isBookkeeping(resource) || !cloudOf(resource) || !resource.provider) return undefined;
   // Before AWS provider version 7, `region` could be another region that the resource merely refers to.
   const region = property(resource, "arn")?.split(":")[3] || property(resource, "region");
-  return { provider: resource.provider, ...(region && { region }) };
+  const isOwn = cloudOf(resource) === "openstack" && !resource.external && !resource.imported;
+  const project =
+    isOwn && resource.type.match(/^openstack:(networking|loadbalancer)\//) && property(resource, "tenantId");
+  return { provider: resource.provider, ...(region && { region }), ...(project && { project }) };
 }
 
 export function uniquePlaces(places: readonly (Place | undefined)[]): Place[] {
-  return [...new Map(places.filter(isDefined).map((place) => [`${place.provider} ${place.region}`, place])).values()];
+  return [
+    ...new Map(
+      places.filter(isDefined).map((place) => [`${place.provider} ${place.region} ${place.project}`, place]),
+    ).values(),
+  ];
 }
 
 export function cloudObjectOf(resource: Resource): CloudObject | undefined {

@@ -6,7 +6,7 @@ import type { Found, Inventory } from "../model/facts.js";
 import { postOrder } from "../model/graph.js";
 import type { ReasonCode, Verdict } from "../model/plan.js";
 import { type Overrides, describeOverride, keeps } from "./overrides.js";
-import { type Evidence, Signs, lookUp } from "./signs.js";
+import { type Evidence, Signs } from "./signs.js";
 
 export interface Limits extends Pick<Choices, "sweep" | "deleteVolumes"> {
   readonly overrides: Overrides;
@@ -21,7 +21,7 @@ export function judgeLeftovers(inventory: Inventory, evidence: Evidence, limits:
 
   function verdictOn(found: Found): Omit<JudgedLeftover, "found"> {
     const objection = signs.objectionTo(found);
-    const isRetained = found.sort === "disk" && objection === lookUp(evidence.spared, found);
+    const isRetained = found.sort === "disk" && objection === signs.whySpared(found);
     if (objection) return keep(isRetained && signs.markOn(found) ? "data" : "foreign", objection);
     const mark = signs.markOn(found);
     const byNetwork = limits.sweep === "network" && found.sort === "balancer" && signs.isOnGoingNetwork(found);

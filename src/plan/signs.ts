@@ -63,7 +63,14 @@ export class Signs {
     if (strangers.length > 0) return `it serves machines that are not this cluster's: ${listOf(strangers)}`;
     const users = found.usedBy?.filter((user) => !this.goes(user)) ?? [];
     const named = users.map((user) => (this.candidates.has(user) ? label(this.candidates.get(user)!) : user));
-    return found.objection ?? lookUp(this.evidence.spared, found) ?? (named[0] && `${listOf(named)} uses it`);
+    return found.objection ?? this.whySpared(found) ?? (named[0] && `${listOf(named)} uses it`);
+  }
+
+  /** A snapshot stays with a volume that must. */
+  whySpared(found: Found): string | undefined {
+    const { spared } = this.evidence;
+    const source = found.sort === "disk" && found.madeFor?.find((cloudId) => spared.has(cloudId));
+    return lookUp(spared, found) ?? (source ? `it is a snapshot of ${source}, which must stay` : undefined);
   }
 
   markOn(found: Found): string | undefined {

@@ -7,10 +7,10 @@ const KINDS: [FailureKind, RegExp][] = [
     "forbidden",
     /UnauthorizedOperation|AccessDenied|not authorized|forbidden|OperationNotPermitted|(status|code):? 403\b/i,
   ],
-  ["in-use", /DependencyViolation|DeleteConflict|InUse|\bin use\b|(status|code):? 409\b/i],
+  ["in-use", /DependencyViolation|DeleteConflict|InUse|\bin use\b|(status|code|but got):? 409\b/i],
   [
     "transient",
-    /Throttl|RequestLimitExceeded|TooManyRequests|ServiceUnavailable|connection reset|(status|code):? (429|50[0234])\b/i,
+    /Throttl|RequestLimitExceeded|TooManyRequests|ServiceUnavailable|connection reset|(status|code|but got):? (429|50[0234])\b/i,
   ],
 ];
 

@@ -1,0 +1,58 @@
+// Which of some cloud ids exist, for each type that verifying can ask about.
+import { idsOf, isDefined, unique } from "../../model/collections.js";
+import * as list from "./listings.js";
+import { parseRouteId, routeId } from "./ports.js";
+import type { Collection, Session } from "./session.js";
+
+/** Undefined where the cloud has no service to ask. */
+type Probe = (session: Session, ids: string[]) => Promise<string[] | undefined>;
+
+const inNeutron =
+  (path: string): Probe =>
+  async (session, ids) =>
+    idsOf(await list.where(session, list.neutron(path), "id", ids));
+
+const singly =
+  (collection: Collection): Probe =>
+  async (session, ids) => {
+    if (!(await session.offers(collection.service))) return undefined;
+    const items = await Promise.all(ids.map((id) => list.one<list.Server>(session, collection, id)));
+    return idsOf(items.filter(isDefined).filter((item) => !list.isDeleted(item)));
+  };
+
+const routes: Probe = async (session, ids) => {
+  const routerIds = unique(ids.map((id) => parseRouteId(id).router)).filter(Boolean);
+  const routers = await list.where<list.Router>(session, list.neutron("routers"), "id", routerIds);
+  return routers.flatMap(({ id, routes = [] }) => routes.map((route) => routeId(id, route)));
+};
+
+/** Keyed as the table of kinds is. */
+export const PROBES = new Map<string, Probe>(
+  Object.entries<Probe>({
+    "networking/network": inNeutron("networks"),
+    "networking/subnet": inNeutron("subnets"),
+    "networking/router": inNeutron("routers"),
+    "networking/routerInterface": inNeutron("ports"),
+    "networking/routerRoute": routes,
+    "networking/port": inNeutron("ports"),
+    "networking/trunk": inNeutron("trunks"),
+    "networking/floatingIp": inNeutron("floatingips"),
+    "networking/secGroup": inNeutron("security-groups"),
+    "networking/secGroupRule": inNeutron("security-group-rules"),
+    "loadbalancer/loadBalancer": singly(list.LOAD_BALANCERS),
+    "index/lbLoadbalancerV2": singly(list.LOAD_BALANCERS),
+    "compute/instance": singly(list.SERVERS),
+    "blockstorage/volume": singly(list.VOLUMES),
+    "blockstorage/snapshot": singly(list.SNAPSHOTS),
+    "containerinfra/cluster": async (session, ids) => {
+      if (!(await session.offers("container-infra"))) return undefined;
+      const ask = (id: string) =>
+        session.call(
+          "container-infra",
+          { method: "GET", url: `/clusters/${encodeURIComponent(id)}` },
+          `reading cluster ${id}`,
+        );
+      return (await Promise.all(ids.map(async (id) => ((await ask(id)) ? id : undefined)))).filter(isDefined);
+    },
+  }),
+);

@@ -1,0 +1,46 @@
+// Cinder's volumes and snapshots.
+import { idsOf, isDefined } from "../../../model/collections.js";
+import { type Disk, SNAPSHOTS, VOLUMES } from "../listings.js";
+import { markedByStack } from "../names.js";
+import { type Candidate, type LeftoverKind, deleteFrom } from "./kind.js";
+
+const CLUSTER_KEY = "cinder.csi.openstack.org/cluster";
+
+const isProvisioned = ({ description, metadata = {} }: Disk) =>
+  CLUSTER_KEY in metadata || description === "Created by OpenStack Cinder CSI driver";
+
+const serversOf = (volume: Disk | undefined) => volume?.attachments?.flatMap(({ server_id }) => server_id ?? []) ?? [];
+
+/** Being attached to a node makes a disk the cluster's only if its provisioner made it. */
+const describe = (disk: Disk, volume: Disk | undefined): Candidate => ({
+  sort: "disk",
+  name: disk.name || disk.id,
+  cloudId: disk.id,
+  sizeGiB: disk.size,
+  owners: [disk.metadata?.[CLUSTER_KEY] || undefined].filter(isDefined),
+  objection: markedByStack(disk, disk.metadata),
+  targets: serversOf(volume),
+  madeFor: isProvisioned(disk) ? [disk.volume_id, ...serversOf(volume)].filter(isDefined) : [],
+});
+
+export const volume: LeftoverKind = {
+  type: "openstack:blockstorage/volume:Volume",
+  list: ({ volumes, snapshots }) =>
+    volumes.map((each) => ({
+      ...describe(each, each),
+      usedBy: idsOf(snapshots.filter(({ volume_id }) => volume_id === each.id)),
+    })),
+  remove: deleteFrom(VOLUMES),
+};
+
+export const snapshot: LeftoverKind = {
+  type: "openstack:blockstorage/snapshot:Snapshot",
+  list: ({ volumes, snapshots }) =>
+    snapshots.map((each) =>
+      describe(
+        each,
+        volumes.find(({ id }) => id === each.volume_id),
+      ),
+    ),
+  remove: deleteFrom(SNAPSHOTS),
+};

@@ -1,0 +1,18 @@
+import { snapshot, volume } from "./disk.js";
+import { floatingIp } from "./floating-ip.js";
+import type { LeftoverKind } from "./kind.js";
+import { loadBalancer } from "./load-balancer.js";
+import { port, trunk } from "./port.js";
+import { route } from "./route.js";
+import { securityGroup } from "./security-group.js";
+
+export const LEFTOVER_KINDS: readonly LeftoverKind[] = [
+  loadBalancer,
+  floatingIp,
+  securityGroup,
+  route,
+  port,
+  trunk,
+  volume,
+  snapshot,
+];

@@ -1,0 +1,27 @@
+import type { Found } from "../../../model/facts.js";
+import { label } from "../../../model/words.js";
+import { pathOf } from "../listings.js";
+import type { Project } from "../project.js";
+import type { Collection, Session } from "../session.js";
+
+export type Candidate = Omit<Found, "id" | "type" | "place">;
+
+/** A kind says how to describe and how to delete. The planner weighs the evidence, and the executor waits and retries. */
+export interface LeftoverKind {
+  readonly type: string;
+  list(project: Project): Candidate[];
+  remove(session: Session, leftover: Found): Promise<unknown>;
+}
+
+export const deleteFrom =
+  (collection: Collection, query = "") =>
+  (session: Session, leftover: Found): Promise<unknown> =>
+    session.call(
+      collection.service,
+      { method: "DELETE", url: pathOf(collection, leftover.cloudId) + query },
+      `deleting ${label(leftover)}`,
+    );
+
+/** Makes a write fail, and be tried again, if someone else has changed the object since it was read. */
+export const unchangedSince = (revision: number | undefined): Record<string, string> =>
+  revision === undefined ? {} : { "if-match": `revision_number=${revision}` };

@@ -1,0 +1,42 @@
+import { isDefined, unique } from "../../../model/collections.js";
+import { Failure } from "../../../model/errors.js";
+import { LOAD_BALANCERS, type LoadBalancer, projectOf } from "../listings.js";
+import { balancerMarks } from "../names.js";
+import { serverOf } from "../ports.js";
+import type { Project } from "../project.js";
+import { type Candidate, type LeftoverKind, deleteFrom } from "./kind.js";
+
+function describe(balancer: LoadBalancer, project: Project): Candidate {
+  const { id, name, vip_network_id, vip_subnet_id, vip_port_id, provisioning_status } = balancer;
+  const served = (project.members.get(id) ?? []).flatMap(({ address, subnet_id }) =>
+    project.portsAt(address, subnet_id ?? undefined, vip_network_id),
+  );
+  const marks = balancerMarks(balancer);
+  const isOutside = !project.holds(balancer);
+  return {
+    sort: isOutside ? "obstacle" : "balancer",
+    name: name || id,
+    cloudId: id,
+    network: vip_network_id,
+    hostname: project.addresses.find(({ port_id }) => port_id && port_id === vip_port_id)?.floating_ip_address,
+    ...marks,
+    ...(isOutside && { objection: `it is in project ${projectOf(balancer)}` }),
+    targets: unique(served.map(serverOf).filter(isDefined)),
+    ports: project.ports.filter((port) => project.balancerOf(port) === id).map((port) => port.id),
+    // One that is already on its way out is only waited for.
+    ...(provisioning_status !== "PENDING_DELETE" && { holds: [vip_subnet_id, ...(vip_port_id ? [vip_port_id] : [])] }),
+  };
+}
+
+const STUCK =
+  "Octavia deletes nothing that is PENDING. If it stays so, have the cloud's operator set it to ERROR, and run again.";
+
+export const loadBalancer: LeftoverKind = {
+  type: "openstack:loadbalancer/loadBalancer:LoadBalancer",
+  list: (project) => project.balancers.map((balancer) => describe(balancer, project)),
+  remove: (session, leftover) =>
+    deleteFrom(LOAD_BALANCERS, "?cascade=true")(session, leftover).catch((error: unknown) => {
+      const state = error instanceof Failure && /PENDING_[A-Z]+/.exec(error.message)?.[0];
+      throw state ? new Failure("in-use", `it is ${state}`, STUCK) : error;
+    }),
+};

@@ -1,0 +1,88 @@
+// Ports and trunks: those of the cluster's machines are swept, and any other is named by its real owner.
+import { idsOf, isDefined } from "../../../model/collections.js";
+import { type Port, neutron, projectOf } from "../listings.js";
+import { clusterOfPort, markedByStack } from "../names.js";
+import { isNeutronsOwn, isOctavias, isRouterInterface, serverOf, subnetsOf } from "../ports.js";
+import type { Project } from "../project.js";
+import { type Candidate, type LeftoverKind, deleteFrom } from "./kind.js";
+
+/** What ties a port to a machine. A trunk and its subports follow the parent port. */
+function tiesOf(port: Port, project: Project): Pick<Candidate, "targets" | "pluggedInto" | "madeFor"> {
+  const server = serverOf(port);
+  if (!server) return { targets: [] };
+  return project.liveServerOf(port)
+    ? { targets: [server], pluggedInto: server }
+    : { targets: [server], madeFor: [server] };
+}
+
+function tiesThrough(parent: Port, project: Project) {
+  const ties = tiesOf(parent, project);
+  return { ...ties, madeFor: [...(ties.madeFor ?? []), parent.id] };
+}
+
+function ownerOf(port: Port, project: Project): string | undefined {
+  const [balancer, server] = [project.balancerOf(port), serverOf(port)];
+  if (balancer) return `load balancer ${balancer}`;
+  if (server) return `server ${project.liveServerOf(port)?.name ?? server}`;
+  if (isRouterInterface(port))
+    return `router ${project.routers.find(({ id }) => id === port.device_id)?.name || port.device_id}`;
+  return port.device_owner && port.device_owner !== "trunk:subport"
+    ? `${port.device_owner} ${port.device_id}`.trim()
+    : undefined;
+}
+
+function describe(port: Port, project: Project): Candidate {
+  const owner = ownerOf(port, project);
+  const common = {
+    name: `${port.name || port.id}${owner ? ` of ${owner}` : ""}`,
+    cloudId: port.id,
+    network: port.network_id,
+    owners: [clusterOfPort(port)].filter(isDefined),
+    holds: [...subnetsOf(port), ...(port.security_groups ?? [])],
+    ...(owner && { remedy: `Have the owner of ${owner} delete it, or take it off the network.` }),
+  };
+  if (!project.holds(port)) {
+    // An amphora reaches its members through a port of Octavia's own project.
+    const madeBy = project.balancersReaching(subnetsOf(port));
+    return { ...common, sort: "obstacle", targets: [], madeBy, objection: `it is in project ${projectOf(port)}` };
+  }
+  if (owner && !serverOf(port)) return { ...common, sort: "obstacle", targets: [] };
+  const trunks = project.trunks.filter((each) => [each, ...each.sub_ports].some(({ port_id }) => port_id === port.id));
+  const parent = project.ports.find(({ id }) => id === trunks[0]?.port_id && id !== port.id);
+  const ties = parent ? tiesThrough(parent, project) : tiesOf(port, project);
+  return { ...common, ...ties, sort: "companion", usedBy: idsOf(trunks), objection: markedByStack(port) };
+}
+
+export const port: LeftoverKind = {
+  type: "openstack:networking/port:Port",
+  list(project) {
+    const listed = new Set<string | undefined>(idsOf(project.balancers));
+    // A load balancer stands for its own ports. Those of Octavia's that cannot be traced are waited for.
+    const isCovered = (each: Port) =>
+      isOctavias(each) && (listed.has(project.balancerOf(each)) || !project.balancerOf(each));
+    return project.ports
+      .filter((each) => !isNeutronsOwn(each) && !isCovered(each))
+      .map((each) => describe(each, project));
+  },
+  remove: deleteFrom(neutron("ports")),
+};
+
+export const trunk: LeftoverKind = {
+  type: "openstack:networking/trunk:Trunk",
+  list: (project) =>
+    project.trunks.flatMap((each) => {
+      const parent = project.ports.find(({ id }) => id === each.port_id);
+      if (!parent) return [];
+      return {
+        sort: "companion",
+        name: each.name || each.id,
+        cloudId: each.id,
+        network: parent.network_id,
+        owners: [clusterOfPort(each)].filter(isDefined),
+        objection: markedByStack(each),
+        ...tiesThrough(parent, project),
+        holds: [each, ...each.sub_ports].map(({ port_id }) => port_id),
+      };
+    }),
+  remove: deleteFrom(neutron("trunks")),
+};
