@@ -1,14 +1,20 @@
+import { readdirSync } from "node:fs";
+import { URL } from "node:url";
 import js from "@eslint/js";
 import ts from "typescript-eslint";
 
-const FOLDERS = ["cli", "plan", "execute", "adapters", "marks", "model"];
+const FOLDERS = ["cli", "plan", "execute", "adapters", "marks", "pack", "model"];
+/** The files at the top of src/, each of which wires one operation together. */
+const OPERATIONS = readdirSync(new URL("src", import.meta.url))
+  .filter((file) => file.endsWith(".ts") && file !== "index.ts")
+  .map((file) => file.slice(0, -3));
 
 /** Imports run one way: cli -> index -> teardown -> {plan, execute, adapters} -> model. */
 function layer(files, allowed, { index = false } = {}) {
   const forbidden = [...FOLDERS.filter((folder) => !allowed.includes(folder)), "test", "stacks", "policies"];
   const patterns = [
     {
-      regex: `^(\\.\\.?/)+((${forbidden.join("|")})/${allowed.includes("teardown") ? "" : "|(teardown|protection|prepare)\\.js$"})`,
+      regex: `^(\\.\\.?/)+((${forbidden.join("|")})/${allowed.includes("teardown") ? "" : `|(${OPERATIONS.join("|")})\\.js$`})`,
       message: "Imports run one way.",
     },
   ];
@@ -49,8 +55,9 @@ export default ts.config(
   layer(["src/cli/**"], ["cli", "model"], { index: true }),
   layer(["src/index.ts"], ["teardown", "model"]),
   layer(
-    ["src/teardown.ts", "src/protection.ts", "src/prepare.ts"],
+    OPERATIONS.map((name) => `src/${name}.ts`),
     ["teardown", "plan", "execute", "adapters", "model"],
   ),
+  layer(["src/pack/**"], ["pack", "plan", "adapters", "model"]),
   ...["plan", "execute", "adapters", "marks", "model"].map((name) => layer([`src/${name}/**`], [name, "model"])),
 );

@@ -9,6 +9,7 @@ export type {
   Action,
   Blocker,
   Consequence,
+  DiskDetails,
   Explanation,
   Plan,
   PlannedCluster,
@@ -18,4 +19,4 @@ export type {
   Step,
   Subject,
 } from "./model/plan.js";
-export type { Remaining, Report } from "./model/report.js";
+export type { Disk, Remaining, Report } from "./model/report.js";

@@ -32,12 +32,13 @@ export async function openStack(options: PlanOptions) {
   const { workDir, file } = await openProject(options);
   const stack = await PulumiStack.open(options.stack!, workDir);
   const { name, resources, warnings } = stack;
-  const facts: Omit<Facts, "clusters"> = { stacks: [name], resources, marks: file.config.marks, warnings };
+  const { marks, operators } = file.config;
+  const facts: Omit<Facts, "clusters"> = { stacks: [name], resources, marks, operators, warnings };
   return { workDir, file, stack, facts, settings: withConfig(options, file.config, resources) };
 }
 
 export async function prepareLive(options: PlanOptions) {
-  const { workDir, stack, facts, settings } = await openStack(options);
+  const { workDir, file, stack, facts, settings } = await openStack(options);
   const { resources } = stack;
   const journal = new Journal(stack.files, resources);
   const clusters = findClusters(resources, settings, await journal.read());
@@ -45,13 +46,19 @@ export async function prepareLive(options: PlanOptions) {
   const { live, ...access } = await observe(resources, clusters, { workDir, kubeconfig: settings.kubeconfig });
   const drift = await findDrift(stack, toCompare);
   const decision = decide({ ...facts, clusters, live: { ...live, drift } }, settings);
-  return { stack, journal, access, decision: recording(options, decision) };
+  return { file, stack, journal, access, decision: recording(options, decision) };
 }
 
-export async function prepareFromFiles(options: PlanOptions): Promise<Decision> {
-  const { config } = (await openProject(options)).file;
-  const states = await readStateFiles(options.state!);
-  const settings = withConfig(options, config, states.resources);
-  const clusters = findClusters(states.resources, settings);
-  return recording(options, decide({ ...states, marks: config.marks, clusters }, settings));
+/** What state files and teardown.yaml say. */
+export async function openFiles(options: PlanOptions) {
+  const { file } = await openProject(options);
+  const { marks, operators } = file.config;
+  const facts: Omit<Facts, "clusters"> = { ...(await readStateFiles(options.state!)), marks, operators };
+  return { file, facts, settings: withConfig(options, file.config, facts.resources) };
+}
+
+export async function prepareFromFiles(options: PlanOptions) {
+  const { file, facts, settings } = await openFiles(options);
+  const clusters = findClusters(facts.resources, settings);
+  return { file, decision: recording(options, decide({ ...facts, clusters }, settings)) };
 }

@@ -15,7 +15,7 @@ export { explain } from "./plan/index.js";
 
 /** Says what a destroy would delete and keep, and why. It changes nothing, and rejects with a Refusal. */
 export async function plan(options: PlanOptions): Promise<Plan> {
-  return (options.state?.length ? await prepareFromFiles(options) : (await prepareLive(options)).decision).plan;
+  return (await (options.state?.length ? prepareFromFiles(options) : prepareLive(options))).decision.plan;
 }
 
 function withApproved({ approved, ...options }: DestroyOptions): DestroyOptions {

@@ -2,12 +2,13 @@
 import { idsOf, isDefined, unique } from "../model/collections.js";
 import { messageOf } from "../model/errors.js";
 import type { Cluster, LiveFacts } from "../model/facts.js";
-import { roleOf } from "../model/kinds/index.js";
+import { isSubnet, roleOf } from "../model/kinds/index.js";
 import { KUBERNETES_PROVIDER } from "../model/kubeconfig.js";
 import type { ClusterApi } from "../model/kubernetes.js";
 import { cloudObjectOf, networkOf, placeOf, uniquePlaces } from "../model/places.js";
 import type { Cloud } from "../model/ports.js";
 import type { Resource } from "../model/resource.js";
+import { storedKubeconfig } from "../model/stored-kubeconfig.js";
 import { openClouds } from "./clouds.js";
 import type { KubernetesView } from "./kubernetes/index.js";
 
@@ -27,7 +28,10 @@ async function viewKubernetes(
   clusters: readonly Cluster[],
   access: Access,
 ): Promise<KubernetesView> {
-  if (access.kubeconfig === undefined && !resources.some(({ type }) => type === KUBERNETES_PROVIDER)) {
+  const hasWayIn =
+    resources.some(({ type }) => type === KUBERNETES_PROVIDER) ||
+    clusters.some((each) => storedKubeconfig(each, resources));
+  if (access.kubeconfig === undefined && !hasWayIn) {
     return { apis: new Map(), clusters: new Map(), providers: new Map(), mismatched: [], unproven: [] };
   }
   return (await import("./kubernetes/index.js")).observeKubernetes(resources, clusters, access);
@@ -55,7 +59,9 @@ export async function observe(
     ),
     viewKubernetes(resources, clusters, access),
   ]);
-  const ownNetworks = resources.filter((resource) => roleOf(resource) === "network" && !resource.external);
+  const ownNetworks = resources.filter(
+    (resource) => (roleOf(resource) === "network" || isSubnet(resource)) && !resource.external,
+  );
   const nodes = [...kubernetes.clusters.values()].flatMap((contents) =>
     contents.state === "up" ? contents.nodes : [],
   );

@@ -1,12 +1,10 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { PHASES, SWEEP_MODES } from "../model/choices.js";
-
-const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+import { millisecondsIn } from "../model/duration.js";
 
 export function parseDuration(text: string): number {
-  const parts = [...text.matchAll(/(\d+(?:\.\d+)?)(ms|s|m|h)/gy)];
-  const ms = parts.reduce((sum, [, amount, unit]) => sum + Number(amount) * UNIT_MS[unit!]!, 0);
-  if (parts.map(([part]) => part).join("") === text && ms > 0) return ms;
+  const ms = millisecondsIn(text);
+  if (ms !== undefined) return ms;
   throw new InvalidArgumentError("Give a duration above zero with its unit, such as 90s, 20m or 1h30m.");
 }
 

@@ -34,7 +34,7 @@ class Sweep {
     try {
       // The evidence is read again just before each delete.
       const { judge, memory } = this.cluster;
-      doomed = this.settle(judge(await cloud.survey({ ...memory, clusters: [memory] })));
+      doomed = this.settle(judge(await cloud.survey({ ...memory, clusters: [memory], forSweep: true })));
     } catch (error) {
       const retryAt = this.setbacks.record(this.step.id, asFailure(error));
       if (retryAt !== undefined) progress.start(this.step.id);

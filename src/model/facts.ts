@@ -1,5 +1,5 @@
 // What the planner is told. Adapters gather it; nothing here has been judged yet.
-import type { PlacedMark } from "./config.js";
+import type { DeclaredOperator, PlacedMark } from "./config.js";
 import type { ClusterContents, NoAccess } from "./kubernetes.js";
 import type { Resource } from "./resource.js";
 
@@ -139,6 +139,7 @@ export interface Facts {
   readonly resources: readonly Resource[];
   readonly clusters: readonly Cluster[];
   readonly marks: readonly PlacedMark[];
+  readonly operators?: readonly DeclaredOperator[];
   readonly warnings: readonly string[];
   /** Absent when nothing was contacted. */
   readonly live?: LiveFacts;

@@ -1,6 +1,7 @@
 import { type Choices, LIFECYCLES, PHASES, SWEEP_MODES } from "./choices.js";
 import { Refusal } from "./errors.js";
 import type { TeardownEvent } from "./events.js";
+import type { HookOptions } from "./hooks.js";
 import type { Consequence, Plan } from "./plan.js";
 import { didYouMean } from "./suggest.js";
 
@@ -11,7 +12,7 @@ export interface StackOptions {
   readonly cwd?: string;
 }
 
-interface LiveOptions extends StackOptions, Choices {
+interface LiveOptions extends StackOptions, Choices, HookOptions {
   /** A file that gives access to the cluster, for a state that holds no usable kubeconfig. */
   readonly kubeconfig?: string;
 }

@@ -26,7 +26,9 @@ export interface Survey {
   readonly places: readonly Place[];
   readonly networks: readonly string[];
   readonly machines: readonly string[];
-  readonly clusters: readonly Pick<ClusterMemory, "name" | "externalDnsOwnerId">[];
+  readonly clusters: readonly Pick<ClusterMemory, "name" | "externalDnsOwnerId" | "places" | "networks">[];
+  /** Obstacles may then be left out. */
+  readonly forSweep?: boolean;
 }
 
 export interface Cloud {

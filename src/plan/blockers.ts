@@ -1,5 +1,5 @@
 // What stays on a network that is to go, and what it thereby pins.
-import { groupBy } from "../model/collections.js";
+import { groupBy, idsOf, unique } from "../model/collections.js";
 import { kindOf } from "../model/kinds/index.js";
 import type { Blocker, Verdict } from "../model/plan.js";
 import { type Resource, isKubernetesObject } from "../model/resource.js";
@@ -13,7 +13,7 @@ export function findBlockers(
   { facts, choices }: Context,
   leftovers: readonly Leftover[],
   { verdicts }: Judgement,
-  networks: ReadonlyMap<string, Resource>,
+  _networks?: unknown,
 ): Blocker[] {
   const deleted = [...verdicts].filter(([, { action }]) => action === "delete").map(([resource]) => resource);
   const byCloudId = groupBy(deleted, ({ cloudId }) => cloudId);
@@ -31,12 +31,11 @@ export function findBlockers(
   };
 
   return leftovers.flatMap((leftover) => {
-    const { found, reason } = leftover;
-    const network = networks.get(found.network ?? "");
-    if (!network || !found.holds || mayGo(leftover)) return [];
-    const pins = [network, ...found.holds.flatMap((cloudId) => byCloudId.get(cloudId) ?? [])].map(({ id }) => id);
+    const { found, reason, ground } = leftover;
+    if (!ground || !found.holds || mayGo(leftover)) return [];
+    const pins = unique(idsOf([ground, ...found.holds.flatMap((cloudId) => byCloudId.get(cloudId) ?? [])]));
     const { id, ports } = found;
-    const where = label(network) + (ports?.length ? ` with ${count(ports.length, "port")} (${listOf(ports)})` : "");
+    const where = label(ground) + (ports?.length ? ` with ${count(ports.length, "port")} (${listOf(ports)})` : "");
     const message = `${label(found)} stays on ${where}, which cannot go while it is there: ${reason.message}`;
     const remedy = reason.code === "leftover" ? "Run again without --sweep off." : found.remedy;
     return {

@@ -4,7 +4,7 @@ import { isDefined, unique } from "../model/collections.js";
 import { Refusal } from "../model/errors.js";
 import type { Cluster, ClusterMemory } from "../model/facts.js";
 import { reachable } from "../model/graph.js";
-import { roleOf } from "../model/kinds/index.js";
+import { isSubnet, roleOf } from "../model/kinds/index.js";
 import { KUBERNETES_PROVIDER, sameServer } from "../model/kubeconfig.js";
 import { CLUSTER_FORMAT_VERSION, CLUSTER_KEY, CLUSTER_TYPE } from "../model/marks.js";
 import { networkOf, placeOf, uniquePlaces } from "../model/places.js";
@@ -75,7 +75,7 @@ function complete(state: State, outline: Outline, memory: ClusterMemory | undefi
   const onNetwork = outline.members.filter((member) => !member.external || roleOf(member) === "network");
   const runsOnNetwork = (member: Resource) => isMachine(member) || (member === outline.resource && !networkOf(member));
   const neededByMachines = [...reachable(outline.members.filter(runsOnNetwork), neededIn(state))];
-  const subnets = neededByMachines.filter(({ type }) => type.endsWith(":Subnet"));
+  const subnets = neededByMachines.filter(isSubnet);
   const placed = [...onNetwork, ...subnets].filter((member) => networkOf(member) ?? runsOnNetwork(member));
   const machines = outline.members.filter((member) =>
     outline.resource ? member !== outline.resource : isMachine(member),

@@ -24,8 +24,11 @@ const isScaled = ({ name, networks }: Cluster, { scaledFor, network = "" }: Mach
 
 export function machinesOf(cluster: Cluster, inventory: Inventory | undefined): Machine[] {
   const known = new Set(cluster.machines);
-  const isOurs = ({ cloudId, madeBy, managedCluster }: Machine) =>
-    [cloudId, ...madeBy].some((id) => known.has(id)) || (cluster.managed && managedCluster === cluster.name);
+  // One name can stand for a managed cluster in each of several regions.
+  const isNear = (network = "") => cluster.networks.length === 0 || cluster.networks.includes(network);
+  const isOurs = ({ cloudId, madeBy, managedCluster, network }: Machine) =>
+    [cloudId, ...madeBy].some((id) => known.has(id)) ||
+    (cluster.managed && managedCluster === cluster.name && isNear(network));
   return inventory?.machines.filter((machine) => isOurs(machine) || isScaled(cluster, machine)) ?? [];
 }
 

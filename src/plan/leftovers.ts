@@ -1,7 +1,9 @@
 // All that was found beside the state, judged for every ending cluster at once.
+import { isDefined } from "../model/collections.js";
 import type { JudgedLeftover } from "../model/decision.js";
 import { Refusal } from "../model/errors.js";
 import type { Cluster, Found } from "../model/facts.js";
+import { isSubnet } from "../model/kinds/index.js";
 import type { DiskDetails } from "../model/plan.js";
 import type { Resource } from "../model/resource.js";
 import { listOf } from "../model/words.js";
@@ -15,6 +17,8 @@ export interface Leftover extends JudgedLeftover {
   /** The ending cluster whose evidence gave the verdict. */
   readonly cluster?: Cluster;
   readonly disk?: DiskDetails;
+  /** The network or the subnet that it is on, if that is to go. */
+  readonly ground?: Resource;
 }
 
 export interface Leftovers {
@@ -54,6 +58,12 @@ export function findLeftovers(
   const sweeps = new Map(
     ending.map((cluster) => [cluster, planSweep(cluster, context, judgement, new Set(networks.keys()))]),
   );
+  const subnets = [...judgement.verdicts].filter(
+    ([each, { action, reason }]) => isSubnet(each) && (action === "delete" || reason.code === "blocked"),
+  );
+  const goingSubnets = new Map(subnets.map(([subnet]) => [subnet.cloudId, subnet]));
+  const groundOf = ({ network = "", holds = [] }: Found) =>
+    networks.get(network) ?? holds.map((id) => goingSubnets.get(id)).find(isDefined);
   const byId = new Map<string, Leftover>();
   for (const [cluster, { leftovers }] of sweeps) {
     // What is foreign to one cluster may be a leftover of another that ends with it.
@@ -61,7 +71,13 @@ export function findLeftovers(
       ({ found }) => (byId.get(found.id)?.reason.code ?? "foreign") === "foreign",
     )) {
       const disk = leftover.found.sort === "disk" && { disk: diskDetails(leftover.found, cluster, context) };
-      byId.set(leftover.found.id, { ...leftover, ...disk, stack: cluster.stack, cluster });
+      byId.set(leftover.found.id, {
+        ...leftover,
+        ...disk,
+        stack: cluster.stack,
+        cluster,
+        ground: groundOf(leftover.found),
+      });
     }
   }
 
@@ -77,10 +93,10 @@ export function findLeftovers(
     going.has(pluggedInto) || (sort === "obstacle" && [cloudId, ...madeBy].some((id) => going.has(id)));
 
   for (const found of live?.inventory?.found ?? []) {
-    const network = networks.get(found.network ?? "");
-    if (!network || byId.has(found.id) || inState.has(found.cloudId) || goesAlong(found)) continue;
+    const ground = groundOf(found);
+    if (!ground || byId.has(found.id) || inState.has(found.cloudId) || goesAlong(found)) continue;
     const reason = { code: "foreign", message: whyForeign(found, context) } as const;
-    byId.set(found.id, { found, action: "keep", reason, stack: network.stack });
+    byId.set(found.id, { found, action: "keep", reason, stack: ground.stack, ground });
   }
   return { sweeps, all: [...byId.values()], warnings: warnOfUnlisted(context, ending.length > 0) };
 }

@@ -1,16 +1,16 @@
 // What the run promises to leave in the cloud.
 import { isDefined } from "../model/collections.js";
-import type { JudgedLeftover } from "../model/decision.js";
 import type { CloudObject } from "../model/facts.js";
 import { cloudObjectOf, networkOf } from "../model/places.js";
 import { type Resource, isBookkeeping } from "../model/resource.js";
 import type { Context } from "./context.js";
+import type { Leftover } from "./leftovers.js";
 import type { Judgement } from "./verdicts.js";
 
 export function survivorsOf(
   { state, needs, overrides }: Context,
   { verdicts }: Judgement,
-  leftovers: readonly JudgedLeftover[],
+  leftovers: readonly Leftover[],
   goingNetworks: ReadonlyMap<string, Resource>,
 ): CloudObject[] {
   const isDeleted = (resource: Resource) => verdicts.get(resource)!.action === "delete";
@@ -25,8 +25,6 @@ export function survivorsOf(
     (resource) => !isDeleted(resource) && !diesAlong(resource) && overrides.on(resource.type)?.lifecycle !== "Ignore",
   );
   // A blocker's owner may well remove it while the run waits, and a drain removes what --sweep off would leave.
-  const foreign = leftovers.filter(
-    ({ found, reason }) => ["foreign", "data"].includes(reason.code) && !goingNetworks.has(found.network ?? ""),
-  );
+  const foreign = leftovers.filter(({ reason, ground }) => ["foreign", "data"].includes(reason.code) && !ground);
   return [...inState.map(cloudObjectOf).filter(isDefined), ...foreign.map(({ found }) => found)];
 }

@@ -44,6 +44,7 @@ export const PROBES = new Map<string, Probe>(
     "compute/instance": singly(list.SERVERS),
     "blockstorage/volume": singly(list.VOLUMES),
     "blockstorage/snapshot": singly(list.SNAPSHOTS),
+    // Magnum also answers to a cluster's name.
     "containerinfra/cluster": async (session, ids) => {
       if (!(await session.offers("container-infra"))) return undefined;
       const ask = (id: string) =>

@@ -25,4 +25,7 @@ export function kindOf(type: string): Kind {
   return (table && Object.hasOwn(table, key) && table[key]) || {};
 }
 
+export const isSubnet = ({ type }: { type: string }): boolean =>
+  ["ec2/subnet", "networking/subnet"].includes(kindKey(type));
+
 export const roleOf = ({ type }: { type: string }): Role | undefined => kindOf(type).role;
