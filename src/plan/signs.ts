@@ -41,10 +41,11 @@ export class Signs {
     this.strangers = new Set(others.map(({ cloudId }) => cloudId));
     const sweepable = found.filter(({ sort, cloudId }) => sort !== "obstacle" && !evidence.deleted.has(cloudId));
     this.candidates = new Map(sweepable.map((each) => [each.cloudId, each]));
-    const isTheirs = (each: Found) => !this.isOnOurGround(each) || this.strangersOf(each).length > 0;
-    const balancer = found.find((each) => each.sort === "balancer" && this.namesUs(each) && isTheirs(each));
+    const isTheirs = (each: Found) =>
+      (each.sort === "balancer" && !this.isOnOurGround(each)) || this.strangersOf(each).length > 0;
+    const theirs = found.find((each) => each.sort !== "obstacle" && this.namesUs(each) && isTheirs(each));
     const machine = others.find(({ owners }) => owners?.includes(evidence.cluster));
-    this.namesake = balancer ? label(balancer) : machine && `machine ${machine.cloudId}`;
+    this.namesake = theirs ? label(theirs) : machine && `machine ${machine.cloudId}`;
   }
 
   /** On a network that stays, other people's groups and ports would only bury the plan. */
