@@ -1,5 +1,6 @@
 // observe -> plan -> confirm -> execute -> verify
 import { PulumiEngine } from "./adapters/pulumi/engine.js";
+import { Hooks } from "./execute/hooks.js";
 import { SYSTEM_CLOCK, execute } from "./execute/index.js";
 import { choicesIn } from "./model/choices.js";
 import { Refusal } from "./model/errors.js";
@@ -7,6 +8,7 @@ import { DEFAULT_TIMEOUT_MS, type DestroyOptions, type PlanOptions } from "./mod
 import { type Plan, hasWork } from "./model/plan.js";
 import type { Report } from "./model/report.js";
 import { listOf } from "./model/words.js";
+import { overseenPlan, overseenRun } from "./oversight.js";
 import { boundBy } from "./plan/index.js";
 import { prepareFromFiles, prepareLive } from "./prepare.js";
 
@@ -15,7 +17,7 @@ export { explain } from "./plan/index.js";
 
 /** Says what a destroy would delete and keep, and why. It changes nothing, and rejects with a Refusal. */
 export async function plan(options: PlanOptions): Promise<Plan> {
-  return (await (options.state?.length ? prepareFromFiles(options) : prepareLive(options))).decision.plan;
+  return overseenPlan(await (options.state?.length ? prepareFromFiles(options) : prepareLive(options)), options);
 }
 
 function withApproved({ approved, ...options }: DestroyOptions): DestroyOptions {
@@ -31,8 +33,9 @@ function withApproved({ approved, ...options }: DestroyOptions): DestroyOptions 
 /** A Refusal means that nothing changed. Once anything may have, the result is a report. */
 export async function destroy(options: DestroyOptions): Promise<Report> {
   const { confirm, approved, onEvent: emit = () => {}, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
-  const { stack, journal, access, ...prepared } = await prepareLive(withApproved(options));
-  const decision = approved ? boundBy(approved, prepared.decision) : prepared.decision;
+  const { journal, access, ...prepared } = await prepareLive(withApproved(options));
+  const overseen = await overseenRun(prepared, options);
+  const decision = approved ? boundBy(approved, overseen.decision) : overseen.decision;
   if (decision.objections.length > 0)
     throw new Refusal(`ExistsAndValidates refuses the run: ${listOf(decision.objections)}.`);
   emit({ type: "plan", plan: decision.plan });
@@ -40,6 +43,12 @@ export async function destroy(options: DestroyOptions): Promise<Report> {
   const answer = hasWork(decision.plan) ? await confirm(decision.plan) : true;
   if (answer === "replan") return destroy(options);
   if (answer !== true) throw new Refusal("The plan was not confirmed. Nothing was deleted.");
+
+  const { stack } = prepared;
+  const [clock, signal] = [SYSTEM_CLOCK, options.signal ?? new AbortController().signal];
+  const mask = (text: string) => stack.secrets.mask(text);
+  const hooks = new Hooks(overseen.hooks, { plan: decision.plan, clock, timeoutMs, signal, emit, mask });
+  await hooks.beforeDestroy();
 
   const engine = new PulumiEngine(stack);
   // A run on another part of the stack does not settle what an interrupted teardown still owes.
@@ -50,13 +59,9 @@ export async function destroy(options: DestroyOptions): Promise<Report> {
     await engine.preflight(decision);
     if (ownsJournal) await journal.write(decision.ending.map(({ memory }) => memory));
   }
-  const signal = options.signal ?? new AbortController().signal;
-  const report = await execute(
-    decision,
-    { ...access, engine, clock: SYSTEM_CLOCK },
-    { emit, preflight, timeoutMs, signal },
-  );
-  if (ownsJournal && report.outcome === "complete") await journal.clear();
+  const result = await execute(decision, { ...access, engine, clock, hooks }, { emit, preflight, timeoutMs, signal });
+  if (ownsJournal && result.outcome === "complete") await journal.clear();
+  const report = await hooks.afterwards(result);
   emit({ type: "report", report });
   return report;
 }

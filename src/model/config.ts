@@ -1,7 +1,10 @@
 // What teardown.yaml says. teardown.schema.json is its format.
 import type { Lifecycle } from "./choices.js";
 import { Refusal } from "./errors.js";
+import type { DeclaredHook } from "./hooks.js";
+import type { Tags } from "./marks.js";
 import type { PlanOptions } from "./options.js";
+import type { RuleSettings } from "./policy.js";
 import type { Resource } from "./resource.js";
 import { globMatcher } from "./selector.js";
 import { splitUrn } from "./urn.js";
@@ -40,14 +43,34 @@ export interface DeclaredOperator {
   readonly stack?: string;
 }
 
+/** What `destroy` refuses, whatever its flags. Each stack is a glob for short names. */
+export interface Guards {
+  /** A tag's value is a glob too. */
+  readonly neverDestroy?: { readonly stacks?: readonly string[]; readonly tags?: Tags };
+  readonly needSavedPlan?: readonly string[];
+  readonly maxDeletes?: number;
+}
+
 export interface Config {
   readonly marks: readonly PlacedMark[];
   readonly overrides: Readonly<Record<string, Lifecycle>>;
   readonly clusters: readonly DeclaredCluster[];
   readonly operators: readonly DeclaredOperator[];
+  /** By rule name. */
+  readonly policies: Readonly<Record<string, RuleSettings>>;
+  readonly guards: Guards;
+  readonly hooks: readonly DeclaredHook[];
 }
 
-export const NO_CONFIG: Config = { marks: [], overrides: {}, clusters: [], operators: [] };
+export const NO_CONFIG: Config = {
+  marks: [],
+  overrides: {},
+  clusters: [],
+  operators: [],
+  policies: {},
+  guards: {},
+  hooks: [],
+};
 
 export function inStacks(glob = "*"): (resource: Resource) => boolean {
   const matches = globMatcher(glob);

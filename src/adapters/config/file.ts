@@ -5,17 +5,25 @@ import { basename, dirname, join, resolve } from "node:path";
 import { type Document, LineCounter, type Node, YAMLSeq, isSeq, parseDocument, visit } from "yaml";
 import { isDefined } from "../../model/collections.js";
 import { type Config, type Mark, type MarkEdit, NO_CONFIG } from "../../model/config.js";
+import { millisecondsIn } from "../../model/duration.js";
 import { Refusal, messageOf } from "../../model/errors.js";
+import { type DeclaredHook, HOOK_POINTS, type HookPoint } from "../../model/hooks.js";
 import { badFile, readText } from "../text-file.js";
 
 const NAMES = ["teardown.yaml", "teardown.yml"];
 const PROJECT_FILES = ["Pulumi.yaml", "Pulumi.yml", "Pulumi.json"];
 
 /** A key with nothing under it is null. */
-type Stored = { [Key in Exclude<keyof Config, "marks">]?: Config[Key] | null } & { marks?: Mark[] | null };
+type Stored = { [Key in Exclude<keyof Config, "marks" | "hooks">]?: Config[Key] | null } & {
+  marks?: Mark[] | null;
+  hooks?: Partial<Record<HookPoint, (Omit<DeclaredHook, "at" | "timeoutMs"> & { timeout?: string })[] | null>> | null;
+};
+
+export const projectFileIn = (dir: string): string | undefined =>
+  PROJECT_FILES.map((name) => join(dir, name)).find((path) => existsSync(path));
 
 export function projectAround(dir: string): string | undefined {
-  if (PROJECT_FILES.some((name) => existsSync(join(dir, name)))) return dir;
+  if (projectFileIn(dir)) return dir;
   return dir === dirname(dir) ? undefined : projectAround(dirname(dir));
 }
 
@@ -49,6 +57,15 @@ async function parse(path: string, text: string): Promise<{ document: Document; 
       kubeconfig: each.kubeconfig && resolve(dirname(path), each.kubeconfig),
     })),
     operators: stored.operators ?? [],
+    policies: stored.policies ?? {},
+    guards: stored.guards ?? {},
+    hooks: HOOK_POINTS.flatMap((at) =>
+      (stored.hooks?.[at] ?? []).map(({ timeout = "", ...hook }) => ({
+        ...hook,
+        at,
+        timeoutMs: millisecondsIn(timeout),
+      })),
+    ),
   };
   return { document, config };
 }

@@ -1,0 +1,13 @@
+// The policy rules on deployed state. No program runs, and no cloud or cluster is contacted.
+import type { PlanOptions } from "./model/options.js";
+import type { CheckResult } from "./model/policy.js";
+import { runChecks, sceneOf } from "./plan/checks/index.js";
+import { openFiles, openStack } from "./prepare.js";
+
+export type CheckOptions = Pick<PlanOptions, "stack" | "state" | "cwd" | "clusterName">;
+
+/** Says what in a state makes for a bad teardown. It changes nothing, and rejects with a Refusal. */
+export async function check(options: CheckOptions): Promise<CheckResult> {
+  const { file, facts, settings } = await (options.state?.length ? openFiles(options) : openStack(options));
+  return runChecks(sceneOf(facts, settings), file.config.policies);
+}

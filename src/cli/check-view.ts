@@ -1,0 +1,34 @@
+import { groupBy } from "../model/collections.js";
+import type { CheckResult, Finding } from "../model/policy.js";
+import { count, label } from "../model/words.js";
+import { type Paint, plain } from "./terminal.js";
+
+function summaryOf({ findings, exempted }: CheckResult): string {
+  const mandatory = findings.filter(({ level }) => level === "mandatory").length;
+  const totals = `${count(mandatory, "mandatory finding")}, ${findings.length - mandatory} advisory`;
+  return `${findings.length > 0 ? totals : "No findings"}${exempted.length > 0 ? `, ${exempted.length} exempt` : ""}.`;
+}
+
+/** What several resources have in common is said once. */
+export function checkText(result: CheckResult, paint: Paint): string {
+  const { stacks, findings, exempted, warnings } = result;
+  const nameOf = (each: Finding) => plain(`${stacks.length > 1 ? `[${each.stack}] ` : ""}${label(each)}`);
+  const groups = groupBy(findings, ({ rule, problem, fix }) => [rule, problem, fix].join("\n"));
+  const blocks = [...groups.values()].map((group) => {
+    const { rule, level, problem, fix } = group[0]!;
+    return [
+      `${paint(level === "mandatory" ? "red" : "yellow", level)} ${paint("bold", rule)}`,
+      ...group.map((each) => `  - ${nameOf(each)}`),
+      `  ${plain(problem)}`,
+      `  ${paint("cyan", "Fix:")} ${plain(fix)}`,
+    ];
+  });
+  const notes = [
+    ...exempted.map((each) => `${paint("dim", "Exempt:")} ${nameOf(each)} from ${each.rule}: ${plain(each.reason)}`),
+    ...warnings.map((warning) => `${paint("yellow", "Warning:")} ${plain(warning)}`),
+  ];
+  return [[paint("bold", `Stack ${plain(stacks.join(", "))}`)], ...blocks, notes, [paint("bold", summaryOf(result))]]
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n");
+}
