@@ -1,0 +1,49 @@
+// npm run policy: previews every example stack with the policy pack, in a sandbox of its own.
+import { execFile } from "node:child_process";
+import { readdirSync } from "node:fs";
+import { join, parse } from "node:path";
+import { parseArgs, promisify } from "node:util";
+import pLimit from "p-limit";
+import { scratchFolder } from "../files.js";
+import { REPO } from "./environment.js";
+import { SandboxError, main } from "./processes.js";
+import { startSandbox } from "./sandbox.js";
+
+const USAGE = "Usage: npm run policy [-- --stack NAME]...";
+/** The other stacks read its outputs, so it is deployed once it has passed. */
+const BASE = "shared";
+
+const examples = readdirSync(join(REPO, "stacks"), { withFileTypes: true })
+  .filter((entry) => entry.isDirectory() || entry.name.endsWith(".ts"))
+  .map(({ name }) => parse(name).name)
+  .filter((name) => !["index", "up"].includes(name));
+
+async function passes({ project, env }, stack, command) {
+  const args = [...command, "--stack", stack, "--policy-pack", join(REPO, "policies"), "--non-interactive"];
+  const options = { cwd: project, env: { ...env, TEARDOWN_PROJECT_DIR: REPO }, maxBuffer: Infinity };
+  const { code, stdout, stderr } = await promisify(execFile)("pulumi", args, options).catch((error) => error);
+  const verdict = /^Policies:\n((?: .*\n|\n(?= ))+)/m.exec(stdout)?.[1];
+  const passed = code === undefined && verdict !== undefined;
+  console.log(`Stack ${stack} ${passed ? "passes" : "FAILS"}.\n${passed ? verdict : stdout + stderr}`);
+  return passed;
+}
+
+await main(async () => {
+  const options = { stack: { type: "string", multiple: true }, help: { type: "boolean" } };
+  const { stack: stacks = examples, help } = parseArgs({ options }).values;
+  if (help) return console.log(USAGE);
+  const unknown = stacks.find((name) => !examples.includes(name));
+  if (unknown !== undefined)
+    throw new SandboxError(`There is no example stack ${unknown}. There are: ${examples.join(", ")}.`);
+
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(130));
+  const sandbox = await startSandbox(scratchFolder());
+  try {
+    const others = stacks.filter((name) => name !== BASE);
+    if (!(await passes(sandbox, BASE, others.length > 0 ? ["up", "--yes"] : ["preview"]))) return 1;
+    const results = await pLimit(2).map(others, (name) => passes(sandbox, name, ["preview"]));
+    return results.every(Boolean) ? 0 : 1;
+  } finally {
+    await sandbox.stop();
+  }
+});
