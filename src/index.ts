@@ -1,9 +1,11 @@
 // The library's public face. The helpers for Pulumi programs are in "cluster-teardown/marks".
+export { type CheckOptions, check } from "./check.js";
 export { protect, unprotect } from "./protection.js";
 export { destroy, explain, plan, readPlan } from "./teardown.js";
 export { Refusal } from "./model/errors.js";
 export type { Choices, Lifecycle, Phase, SweepMode } from "./model/choices.js";
 export type { TeardownEvent } from "./model/events.js";
+export type { HookAnswer, HookCall, HookFunction, HookPoint, NamedHook, PlannedHook } from "./model/hooks.js";
 export type { DestroyOptions, MarkOptions, PlanOptions } from "./model/options.js";
 export type {
   Action,

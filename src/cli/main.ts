@@ -2,6 +2,7 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError, Option } from "commander";
 import { Refusal } from "../model/errors.js";
+import { addCheckCommand } from "./check-command.js";
 import type { DestroyFlags } from "./destroy.js";
 import { EXIT } from "./exit-codes.js";
 import { addPlanFlags, addStackFlags, parseDuration, repeated } from "./flags.js";
@@ -70,6 +71,8 @@ for (const [verb, description] of [
       exitWith(await (await import("./marking.js")).markCommand(verb, selectors, flags)),
     );
 }
+
+addCheckCommand(program);
 
 try {
   await program.parseAsync();
