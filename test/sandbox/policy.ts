@@ -41,7 +41,8 @@ await main(async () => {
   try {
     const others = stacks.filter((name) => name !== BASE);
     if (!(await passes(sandbox, BASE, others.length > 0 ? ["up", "--yes"] : ["preview"]))) return 1;
-    const results = await pLimit(2).map(others, (name) => passes(sandbox, name, ["preview"]));
+    const limit = pLimit(2);
+    const results = await Promise.all(others.map((name) => limit(passes, sandbox, name, ["preview"])));
     return results.every(Boolean) ? 0 : 1;
   } finally {
     await sandbox.stop();
