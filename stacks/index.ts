@@ -1,11 +1,13 @@
 // The project's entry point. A stack runs the program of its own name, or the one that the `program` setting names.
 import * as pulumi from "@pulumi/pulumi";
 import { dev } from "./dev/index.js";
+import { edge } from "./edge/index.js";
 import { shared } from "./shared.js";
 
 const PROGRAMS = new Map<string, () => Record<string, unknown>>([
   ["shared", shared],
   ["dev", dev],
+  ["edge", edge],
 ]);
 
 export default function main(): Record<string, unknown> {

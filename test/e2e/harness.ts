@@ -3,10 +3,11 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { after } from "node:test";
+import { basename, join } from "node:path";
+import { after, test } from "node:test";
 import { stringify } from "yaml";
 import { REPO } from "../sandbox/environment.js";
+import { whyNoOpenStack } from "../sandbox/openstack/packages.js";
 import { startSandbox } from "../sandbox/sandbox.js";
 import { scratchFolder } from "../files.js";
 
@@ -68,8 +69,9 @@ function stackAt(sandbox, cwd, name) {
   };
 }
 
-export async function useSandbox() {
-  const sandbox = await startSandbox(scratchFolder());
+/** `{ aws: false }` and `{ kubernetes: false }` save the start of what a file does not use. */
+export async function useSandbox(parts = {}) {
+  const sandbox = await startSandbox(scratchFolder(), parts);
   after(() => sandbox.stop());
   return {
     ...sandbox,
@@ -110,6 +112,27 @@ export async function useSandbox() {
         },
       };
     },
+  };
+}
+
+/** On a system that cannot run OpenStack: the reason to skip its tests. In CI they fail instead. */
+export const skipOpenStack = !process.env.CI && whyNoOpenStack();
+
+/** A sandbox with OpenStack alone. Where that cannot run, the file ends here with one skipped test. */
+export async function useOpenStack() {
+  if (skipOpenStack) {
+    await test(basename(process.argv[1]), { skip: skipOpenStack }, () => {});
+    await new Promise(() => process.once("beforeExit", () => setImmediate(() => process.exit(0))));
+  }
+  const sandbox = await useSandbox({ aws: false, kubernetes: false });
+  return {
+    ...sandbox,
+    openstack: await sandbox.startOpenStack(),
+    /** An undeployed stack. `{ kubernetes: true }` adds `api`, `kubeconfig`, `killController` and `killApi`. */
+    edge: async (name, project, config = {}) => ({
+      ...(await sandbox.addEdge(name, project, config)),
+      ...sandbox.stack(name),
+    }),
   };
 }
 

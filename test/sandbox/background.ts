@@ -8,11 +8,12 @@ import { SandboxError } from "./processes.js";
 
 export const SANDBOX_DIR = join(process.env.SANDBOX_PARENT ?? REPO, ".sandbox");
 export const RECORD = join(SANDBOX_DIR, "sandbox.json");
+const LOG = join(SANDBOX_DIR, "supervisor.log");
 export const NOT_RUNNING = "The sandbox is not running. Start it with: npm run sandbox -- start";
 
 /** Whether the sandbox carried the command out. Another server may have the port by now, hence the secret. */
 export async function tell({ port, secret }, command) {
-  const signal = AbortSignal.timeout(60_000);
+  const signal = AbortSignal.timeout(300_000);
   const reply = await fetch(`http://127.0.0.1:${port}/${secret}/${command}`, { signal }).catch(() => undefined);
   return (await reply?.text()) === secret;
 }
@@ -23,17 +24,26 @@ export async function findSandbox() {
   return record && (await tell(record, "status")) ? record : undefined;
 }
 
+/** OpenStack is dear to install and to start, so a sandbox gains it and the `edge` stack on first use. */
+export async function startEdge(sandbox) {
+  if (existsSync(join(sandbox.project, "Pulumi.edge.yaml"))) return;
+  await (await import("./openstack/services.js")).installOpenStack();
+  console.error("Starting OpenStack.");
+  if (!(await tell(sandbox, "start-edge"))) {
+    throw new SandboxError(`OpenStack did not start:\n${readFileSync(LOG, "utf8").slice(-3000)}`);
+  }
+}
+
 export async function startInBackground() {
   await (await import("./tools.js")).installTools();
   rmSync(SANDBOX_DIR, { recursive: true, force: true });
   mkdirSync(SANDBOX_DIR, { mode: 0o700 });
-  const logFile = join(SANDBOX_DIR, "supervisor.log");
-  const log = openSync(logFile, "a");
+  const log = openSync(LOG, "a");
   const args = [...TSX, join(REPO, "test/sandbox/supervisor.ts")];
   const child = spawn(process.execPath, args, { detached: true, stdio: ["ignore", log, log, "ipc"] });
   closeSync(log);
   const [message] = await Promise.race([once(child, "message"), once(child, "exit")]);
-  if (message !== "ready") throw new SandboxError(`The sandbox did not start:\n${readFileSync(logFile, "utf8")}`);
+  if (message !== "ready") throw new SandboxError(`The sandbox did not start:\n${readFileSync(LOG, "utf8")}`);
   child.disconnect();
   child.unref();
   return findSandbox();

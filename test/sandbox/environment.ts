@@ -4,6 +4,7 @@ import { createRequire } from "node:module";
 import { delimiter, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { findOnPath } from "./processes.js";
+import { OPENSTACK_PROVIDER } from "./tools.js";
 
 export const REPO = fileURLToPath(new URL("../..", import.meta.url));
 export const REGION = "us-east-1";
@@ -28,6 +29,7 @@ function writeCommands(bin, tools) {
   if (!usesOfficialPlugins()) {
     plugin("pulumi-resource-aws", "aws.ts");
     plugin("pulumi-resource-kubernetes", "kubernetes.ts");
+    plugin("pulumi-resource-openstack", "openstack.ts");
   }
   if (!findOnPath("pulumi")) symlinkSync(join(tools, "bin/pulumi"), join(bin, "pulumi"));
   if (!findOnPath("pulumi-language-nodejs")) {
@@ -43,6 +45,7 @@ export function createSettings({ dir, tools, awsEndpoint }) {
   return {
     PATH: join(dir, "bin"),
     SANDBOX_TOOLS: tools,
+    SANDBOX_OPENSTACK_PROVIDER: OPENSTACK_PROVIDER.folder,
     AWS_ENDPOINT_URL: awsEndpoint,
     AWS_REGION: REGION,
     AWS_ACCESS_KEY_ID: "sandbox",
@@ -51,6 +54,7 @@ export function createSettings({ dir, tools, awsEndpoint }) {
     AWS_CONFIG_FILE: "/dev/null",
     AWS_SHARED_CREDENTIALS_FILE: "/dev/null",
     KUBECONFIG: join(dir, "kubeconfig"),
+    OS_CLIENT_CONFIG_FILE: join(dir, "clouds.yaml"),
     NO_PROXY: "127.0.0.1",
     CHECKPOINT_DISABLE: "1",
     PULUMI_BACKEND_URL: pathToFileURL(join(dir, "backend")).href,

@@ -43,13 +43,13 @@ export async function freePorts(count) {
 }
 
 /** Polls until `check` gives something truthy, and returns that. */
-export async function waitFor(what, check, seconds = 90) {
+export async function waitFor(what, check, seconds = 90, everyMs = 150) {
   const deadline = Date.now() + seconds * 1000;
   for (;;) {
     const result = await check();
     if (result) return result;
     if (Date.now() > deadline) throw new SandboxError(`Gave up waiting for ${what} after ${seconds} s.`);
-    await sleep(150);
+    await sleep(everyMs);
   }
 }
 
@@ -57,17 +57,18 @@ const running = new Set();
 process.once("exit", () => running.forEach((child) => child.kill("SIGKILL")));
 
 /** Resolves to a function that stops the server, once `isReady` holds. */
-export async function startServer(command, args, { dir, env, isReady = async () => true }) {
+export async function startServer(command, args, { dir, env, isReady = async () => true, seconds = 180 }) {
   const logFile = join(dir, `${basename(command)}.log`);
   const log = openSync(logFile, "a");
   const child = spawn(command, args, { cwd: dir, env, stdio: ["ignore", log, log] });
   closeSync(log);
   running.add(child);
   const ended = once(child, "exit").finally(() => running.delete(child));
-  await waitFor(basename(command), async () => {
+  const isUp = async () => {
     if (running.has(child)) return isReady().catch(() => false);
     throw new SandboxError(`${basename(command)} ended early:\n${readFileSync(logFile, "utf8").slice(-1500)}`);
-  });
+  };
+  await waitFor(basename(command), isUp, seconds);
   return async () => {
     child.kill("SIGKILL");
     await ended;
@@ -95,6 +96,7 @@ export async function main(body) {
   } catch (error) {
     const expected = error instanceof SandboxError || error.code?.startsWith?.("ERR_PARSE_ARGS");
     console.error(expected ? error.message : error);
-    process.exitCode = expected ? 2 : 1;
+    // Servers that did start would keep this process alive.
+    process.exit(expected ? 2 : 1);
   }
 }

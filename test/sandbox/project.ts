@@ -5,10 +5,9 @@ import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { parse, stringify } from "yaml";
-import { NODE_BOOTSTRAP } from "./cloud-controller.js";
 import { REPO, sdkVersion, usesOfficialPlugins } from "./environment.js";
 
-export async function createProject({ dir, env, image, kubeconfig }) {
+export async function createProject({ dir, env }) {
   const project = join(dir, "project");
   const pulumi = (...args) => promisify(execFile)("pulumi", [...args, "--non-interactive"], { cwd: project, env });
   mkdirSync(project);
@@ -16,17 +15,14 @@ export async function createProject({ dir, env, image, kubeconfig }) {
   const { stackConfigDir, ...settings } = parse(readFileSync(join(REPO, "Pulumi.yaml"), "utf8"));
   writeFileSync(join(project, "Pulumi.yaml"), stringify(settings));
 
-  const extraConfig = { shared: {}, dev: { image, nodeBootstrap: NODE_BOOTSTRAP } };
-  for (const [stack, extra] of Object.entries(extraConfig)) {
-    const file = `Pulumi.${stack}.yaml`;
-    const config = { "aws:region": env.AWS_REGION, "aws:skipMetadataApiCheck": "true", ...extra };
-    writeFileSync(join(project, file), stringify({ config }));
-    await pulumi("stack", "init", stack, "--no-select");
-  }
-  await pulumi("config", "set", "--stack", "dev", "--secret", "kubeconfig", kubeconfig);
-
-  for (const plugin of usesOfficialPlugins() ? ["aws", "kubernetes"] : []) {
+  for (const plugin of usesOfficialPlugins() ? ["aws", "kubernetes", "openstack"] : []) {
     await pulumi("plugin", "install", "resource", plugin, sdkVersion(plugin));
   }
-  return project;
+
+  async function addStack(name, { kubeconfig, ...config }) {
+    writeFileSync(join(project, `Pulumi.${name}.yaml`), stringify({ config }));
+    await pulumi("stack", "init", name, "--no-select");
+    if (kubeconfig) await pulumi("config", "set", "--stack", name, "--secret", "kubeconfig", kubeconfig);
+  }
+  return { project, addStack };
 }

@@ -1,59 +1,77 @@
 // One whole sandbox in one folder, for as long as this process lives.
+import { once } from "node:events";
 import { mkdirSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
-import { awsClients } from "./aws/clients.js";
-import { AwsProxy } from "./aws/proxy.js";
-import { CloudController } from "./cloud-controller.js";
 import { createSettings, withSettings } from "./environment.js";
 import { startControlPlane } from "./kubernetes/control-plane.js";
-import { freePorts, startServer } from "./processes.js";
+import { FLAVOR, IMAGE } from "./openstack/seed.js";
 import { createProject } from "./project.js";
 import { installTools } from "./tools.js";
 
-async function startMoto({ dir, tools }) {
-  const [port] = await freePorts(1);
-  const url = `http://127.0.0.1:${port}`;
-  // Python is named because a script's first line cannot hold a long path.
-  const args = [join(tools, "bin/moto_server"), "--host", "127.0.0.1", "--port", String(port)];
-  const isReady = async () => (await fetch(`${url}/moto-api/`)).ok;
-  const env = { AWS_EC2_METADATA_DISABLED: "true" };
-  const stop = await startServer(join(tools, "bin/python"), args, { dir, env, isReady });
-  const { Images } = await awsClients(url).ec2.describeImages({ Owners: ["amazon"] });
-  return { url, stop, image: Images.find((image) => !image.Platform).ImageId };
+/** Without AWS its endpoint is still ours, so that a stray call goes nowhere else. */
+async function refuseAws() {
+  const server = createServer((_request, response) => response.writeHead(400).end("This sandbox has no AWS."));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return { endpoint: `http://127.0.0.1:${server.address().port}`, stop: () => server.close().closeAllConnections() };
 }
 
-export async function startSandbox(dir) {
+const lazily = (start, started = undefined) => Object.assign(() => (started ??= start()), { ifStarted: () => started });
+
+/** `aws` and `kubernetes` can be turned off, and `shared` and `dev` need both. OpenStack starts on first use. */
+export async function startSandbox(dir, { aws = true, kubernetes = true } = {}) {
   const tools = await installTools();
   mkdirSync(dir, { recursive: true, mode: 0o700 });
-  const [moto, cluster] = await Promise.all([startMoto({ dir, tools }), startControlPlane({ dir, tools })]);
-  const proxy = await new AwsProxy(moto.url).start();
-  const aws = awsClients(proxy.url);
-  const controller = new CloudController(cluster.api, aws, proxy);
-  const settings = createSettings({ dir, tools, awsEndpoint: proxy.url });
+  const [account, cluster] = await Promise.all([
+    aws ? import("./moto.js").then(({ startAws }) => startAws({ dir, tools })) : refuseAws(),
+    kubernetes ? startControlPlane({ dir, tools }) : undefined,
+  ]);
+  const settings = createSettings({ dir, tools, awsEndpoint: account.endpoint });
   const env = withSettings(settings);
-  const { kubeconfig, api } = cluster;
-  const project = await createProject({ dir, env, image: moto.image, kubeconfig });
+  const { project, addStack } = await createProject({ dir, env });
+  const { image, proxy } = account;
+  const { kubeconfig, api } = cluster ?? {};
 
+  let controller;
+  if (aws && kubernetes) {
+    const { CloudController, NODE_BOOTSTRAP } = await import("./cloud-controller.js");
+    controller = new CloudController(api, account.clients, proxy);
+    const config = { "aws:region": env.AWS_REGION, "aws:skipMetadataApiCheck": "true" };
+    await addStack("shared", config);
+    await addStack("dev", { ...config, image, nodeBootstrap: NODE_BOOTSTRAP, kubeconfig });
+  }
+
+  const openstack = lazily(async () => {
+    const { startOpenStack } = await import("./openstack/cloud.js");
+    return startOpenStack({ dir, tools, cloudsFile: settings.OS_CLIENT_CONFIG_FILE });
+  });
+
+  /** A stack of the edge program in an OpenStack project. With `kubernetes`, it has a control plane of its own. */
+  async function addEdge(name, tenant, { kubernetes = false, ...config } = {}) {
+    const own = kubernetes ? await (await openstack()).addCluster(tenant, join(dir, `cluster-${name}`)) : undefined;
+    const provider = { "openstack:cloud": tenant.name, "openstack:useOctavia": "true" };
+    const access = own && { kubeconfig: own.kubeconfig, nodeBootstrap: own.nodeBootstrap };
+    await addStack(name, { program: "edge", image: IMAGE, flavor: FLAVOR, ...provider, ...access, ...config });
+    return own;
+  }
+  const edge = lazily(async () => addEdge("edge", await (await openstack()).addProject("demo"), { kubernetes: true }));
+
+  async function killController() {
+    await controller?.stop();
+    await (await edge.ifStarted())?.killController();
+  }
   async function killApi() {
-    await controller.stop();
-    await cluster.stop();
+    await killController();
+    await cluster?.stop();
+    await (await edge.ifStarted())?.killApi();
   }
   return {
-    dir,
-    project,
-    settings,
-    env,
-    kubeconfig,
-    image: moto.image,
-    api,
-    aws,
-    proxy,
-    killController: () => controller.stop(),
-    killApi,
+    ...{ dir, project, settings, env, kubeconfig, image, api, aws: account.clients, proxy },
+    ...{ addStack, addEdge, startOpenStack: openstack, startEdge: edge, killController, killApi },
     async stop() {
-      await killApi();
-      proxy.stop();
-      await moto.stop();
+      // What failed to start has been reported, and ends with this process.
+      await Promise.allSettled([killApi(), openstack.ifStarted()?.then((cloud) => cloud.stop())]);
+      await account.stop();
     },
   };
 }

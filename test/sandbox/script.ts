@@ -6,13 +6,14 @@ import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { parse } from "yaml";
 import { projectAround } from "../../src/adapters/config/file.js";
-import { NOT_RUNNING, SANDBOX_DIR, findSandbox } from "./background.js";
+import { NOT_RUNNING, SANDBOX_DIR, findSandbox, startEdge } from "./background.js";
 import { REPO, TSX, withSettings } from "./environment.js";
 import { SandboxError, main, runAttached } from "./processes.js";
 
 const [command, ...args] = process.argv.slice(2);
 const stood = process.env.INIT_CWD ?? process.cwd();
-const { values } = parseArgs({ args, strict: false, options: { cwd: { type: "string" } } });
+const options = { cwd: { type: "string" }, stack: { type: "string", short: "s", multiple: true } };
+const { values } = parseArgs({ args, strict: false, options });
 
 function isOwnProject() {
   const dir = resolve(stood, typeof values.cwd === "string" ? values.cwd : ".");
@@ -55,6 +56,7 @@ await main(async () => {
   const sandbox = await sandboxToUse();
   if (sandbox) {
     console.error("Using the sandbox.");
+    if (values.stack?.some((name) => /(^|\/)edge$/.test(name))) await startEdge(sandbox);
     linkConfig(sandbox.project);
   }
   const [program, ...first] =

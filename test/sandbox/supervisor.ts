@@ -12,6 +12,7 @@ const secret = randomUUID();
 
 const COMMANDS = {
   status: () => {},
+  "start-edge": sandbox.startEdge,
   "kill-controller": sandbox.killController,
   "kill-api": sandbox.killApi,
   async stop() {
@@ -23,7 +24,12 @@ const COMMANDS = {
 const server = createServer(async (request, response) => {
   const [, given, command] = request.url.split("/");
   if (given !== secret || !Object.hasOwn(COMMANDS, command)) return void response.writeHead(404).end();
-  await COMMANDS[command]();
+  try {
+    await COMMANDS[command]();
+  } catch (error) {
+    console.error(error);
+    return void response.writeHead(500).end();
+  }
   response.end(secret, () => command === "stop" && process.exit());
 });
 await once(server.listen(0, "127.0.0.1"), "listening");

@@ -1,10 +1,6 @@
 // Installs the sandbox's programs from conda-forge into a cache, once.
-import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
-import { basename, dirname, join } from "node:path";
-import { Schemas } from "./plugins/terraform/schema.js";
-import { findBinary } from "./plugins/terraform/terraform.js";
+import { basename } from "node:path";
+import { cacheFolder, makeOnce } from "./cache.js";
 import { SandboxError, findOnPath, runAttached } from "./processes.js";
 
 const PACKAGES = [
@@ -13,31 +9,42 @@ const PACKAGES = [
   "etcd",
   "moto=5.1.22",
   "terraform-provider-aws=6.46.0",
+  "actionlint",
 ];
 
-/** Gives the folder that holds the tools. */
-export async function installTools() {
-  const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "cluster-teardown");
-  const tools = join(cache, `tools-${createHash("sha256").update(PACKAGES.join()).digest("hex").slice(0, 8)}`);
-  const complete = join(tools, ".complete");
-  if (existsSync(complete)) return tools;
+const OPENSTACK_PACKAGES = ["terraform-provider-openstack=1.31.0"];
 
+/** `provider` names the Terraform provider among the packages. */
+async function installFromCondaForge(prefix, packages, { provider, size }) {
   const installer = ["micromamba", "mamba", "conda"].map((name) => findOnPath(name)).find(Boolean);
   if (!installer) {
     throw new SandboxError(
       "The sandbox needs micromamba, mamba or conda on PATH: install one (https://github.com/mamba-org/micromamba-releases) and run this again.",
     );
   }
-  console.error(`Installing the sandbox's tools with ${basename(installer)} into ${tools}`);
-  console.error(`This happens once and takes about 2.4 GB: ${PACKAGES.join(", ")}`);
-  rmSync(tools, { recursive: true, force: true });
-  mkdirSync(dirname(tools), { recursive: true });
-  const args = ["create", "--yes", "--prefix", tools, "--override-channels", "--channel", "conda-forge", ...PACKAGES];
+  console.error(`Installing the sandbox's tools with ${basename(installer)} into ${prefix}`);
+  console.error(`This happens once and takes about ${size}: ${packages.join(", ")}`);
+  const args = ["create", "--yes", "--prefix", prefix, "--override-channels", "--channel", "conda-forge", ...packages];
   const code = await runAttached(installer, args, { stdio: ["ignore", process.stderr, process.stderr] });
   if (code !== 0)
     throw new SandboxError(`${basename(installer)} could not install the sandbox's tools (exit ${code}).`);
-  console.error("Reading the AWS provider's schema");
-  await Schemas.open(findBinary("aws", tools), tools);
-  writeFileSync(complete, "");
-  return tools;
+  console.error(`Reading the schema of terraform-provider-${provider}`);
+  const { Schemas } = await import("./plugins/terraform/schema.js");
+  const { findBinary } = await import("./plugins/terraform/terraform.js");
+  await Schemas.open(findBinary(provider, prefix), prefix);
 }
+
+/** Gives the folder that holds the tools. */
+export const installTools = () =>
+  makeOnce(cacheFolder("tools", PACKAGES), (tools) =>
+    installFromCondaForge(tools, PACKAGES, { provider: "aws", size: "2.4 GB" }),
+  );
+
+/** Apart from the other tools, because only OpenStack's users need it. */
+export const OPENSTACK_PROVIDER = {
+  folder: cacheFolder("openstack-provider", OPENSTACK_PACKAGES),
+  install: () =>
+    makeOnce(OPENSTACK_PROVIDER.folder, (prefix) =>
+      installFromCondaForge(prefix, OPENSTACK_PACKAGES, { provider: "openstack", size: "50 MB" }),
+    ),
+};

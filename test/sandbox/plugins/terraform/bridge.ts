@@ -10,6 +10,8 @@ import { type Props, pack, propose, same, toPulumi, toTerraform, unpack } from "
 const TIMEOUTS_KEY = "e2bfb730-ecaa-11e6-8f88-34363bc7c4c0";
 /** Types whose `name` refers to something else or is unsuitable for a random suffix. */
 const NOT_AUTONAMED = new Set(["aws_route53_record"]);
+/** Types that Pulumi's SDK can tag and the older Terraform provider cannot. Their tags are only among the inputs. */
+const TAGS_STAY_IN_STATE = new Set(["openstack_lb_loadbalancer_v2", "openstack_lb_listener_v2"]);
 
 interface Resource extends Schema {
   name: string;
@@ -58,10 +60,12 @@ export class Bridge {
     const config = pack(toTerraform(inputs, resource.type, strays));
     const reply = await this.terraform.attempt("ValidateResourceTypeConfig", { type: resource.name, config });
     const failures = [
-      ...strays.map((property) => ({
-        property,
-        reason: `${resource.name} has no such attribute in this provider version`,
-      })),
+      ...strays
+        .filter((property) => property !== "tags" || !TAGS_STAY_IN_STATE.has(resource.name))
+        .map((property) => ({
+          property,
+          reason: `${resource.name} has no such attribute in this provider version`,
+        })),
       ...errorsOf(reply).map((d) => ({
         property: this.property(resource, d.path?.steps[0]?.attribute),
         reason: describe(d),
