@@ -6,6 +6,8 @@ import { didYouMean } from "../../model/suggest.js";
 import { textsIn, valueAt } from "../../model/values.js";
 
 const SCHEMA = new URL("../../../teardown.schema.json", import.meta.url);
+const ajv = new Ajv({ allErrors: true, verbose: true, allowUnionTypes: true });
+const validate = ajv.compile(JSON.parse(readFileSync(SCHEMA, "utf8")) as object);
 
 function describe({ keyword, params, parentSchema, data, message }: ErrorObject, field: string): string {
   const allowed = textsIn(params.allowedValues);
@@ -35,11 +37,11 @@ export function findFault(
   value: unknown,
   lines: LineCounter,
 ): { line: number; cause: string } | undefined {
-  const ajv = new Ajv({ allErrors: true, verbose: true, allowUnionTypes: true });
-  if (ajv.validate(JSON.parse(readFileSync(SCHEMA, "utf8")) as object, value)) return undefined;
+  if (validate(value)) return undefined;
+  const errors = validate.errors!;
   // A newer version explains unknown keys, and a misspelt key explains a missing one.
-  const first = (keyword: string) => ajv.errors!.find((each) => each.keyword === keyword);
-  const error = first("const") ?? first("additionalProperties") ?? ajv.errors![0]!;
+  const first = (keyword: string) => errors.find((each) => each.keyword === keyword);
+  const error = first("const") ?? first("additionalProperties") ?? errors[0]!;
   const path = error.instancePath
     .split("/")
     .slice(1)

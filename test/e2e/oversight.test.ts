@@ -1,0 +1,99 @@
+// Guards and hooks, around real runs.
+import assert from "node:assert/strict";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { test } from "node:test";
+import { stringify } from "yaml";
+import { shellQuote } from "../sandbox/environment.js";
+import { findOnPath } from "../sandbox/processes.js";
+import { assertRefused, succeeded, useSandbox } from "./harness.js";
+
+const sandbox = await useSandbox();
+const { api, kubeconfig } = sandbox;
+const stack = await (await sandbox.project("config-maps", { kubeconfig, maps: { first: {}, second: {} } })).up();
+const path = (name) => join(stack.cwd, name);
+const configure = (settings) => writeFileSync(path("teardown.yaml"), stringify({ version: 1, ...settings }));
+const exists = async (name) =>
+  !!(await api.get({ apiVersion: "v1", kind: "ConfigMap", metadata: { name, namespace: "default" } }));
+
+/** A stand-in for a backend that holds stack tags, which the sandbox's does not. All else goes to the real CLI. */
+function withStackTags(answer) {
+  const real = shellQuote(findOnPath("pulumi", sandbox.env.PATH));
+  mkdirSync(path("bin"), { recursive: true });
+  const script = `#!/bin/sh\nif [ "$1 $2" = "stack tag" ]; then ${answer}; else exec ${real} "$@"; fi\n`;
+  writeFileSync(path("bin/pulumi"), script, { mode: 0o755 });
+  return { PATH: path("bin") + delimiter + sandbox.env.PATH };
+}
+
+const neverDestroy = { tags: { environment: "prod*" } };
+
+test("--yes passes no guard, and a refused run calls no hook", async () => {
+  const hooks = { beforeDestroy: [{ run: "touch called" }] };
+  const guards = { neverDestroy: { ...neverDestroy, stacks: ["te*"] }, needSavedPlan: ["test"], maxDeletes: 1 };
+  configure({ guards, hooks });
+  assertRefused(
+    await stack.teardown("destroy", ["--yes"], withStackTags(`echo '{"environment":"production"}'`)),
+    /test may never be destroyed.*environment=prod\* is on the stack.*deletes 2 resources, and the most is 1.*needs a saved plan/,
+  );
+  configure({ guards: { neverDestroy }, hooks });
+  assertRefused(
+    await stack.teardown("destroy", ["--yes"], withStackTags("echo 'error: 503' >&2; exit 1")),
+    /Cannot read the tags of stack test.*503/,
+  );
+  assert.deepEqual([await exists("first"), await exists("second"), existsSync(path("called"))], [true, true, false]);
+});
+
+test("hooks veto, wait and report, from a saved plan", async () => {
+  // A hook's variables are text, whatever the name holds.
+  const cluster = "$(touch injected)";
+  const note = (then = "true") => [
+    { name: "note", run: `echo "$TEARDOWN_HOOK $TEARDOWN_CLUSTER$TEARDOWN_OUTCOME" >> log; cat > input.json; ${then}` },
+  ];
+  const vetoWhile = (file) => `if [ -e ${file} ]; then echo "${file} is there"; exit 1; fi`;
+  configure({
+    clusters: [{ name: cluster, stack: "test" }],
+    guards: { neverDestroy, needSavedPlan: ["test"], maxDeletes: 2 },
+    hooks: {
+      beforeDestroy: note(vetoWhile("freeze")),
+      afterDrain: note(`${vetoWhile("traffic")}; [ -e asked ] || { touch asked; echo "not yet"; exit 75; }`),
+      afterDestroy: note("exit 3"),
+      onFailure: [...note(), { run: "touch elsewhere", stack: "other" }],
+    },
+  });
+  const calls = () => {
+    const lines = readFileSync(path("log"), "utf8").trim().split("\n");
+    rmSync(path("log"));
+    return lines.map((line) => line.trim());
+  };
+  const destroy = () => stack.destroy("--plan", path("plan.json"));
+
+  const { stdout } = succeeded(await stack.teardown("plan", ["--out", path("plan.json")]));
+  assert.equal(stdout.match(/^Hook at \w+: note\.$/gm).length, 4, stdout);
+  assert.equal(existsSync(path("log")), false);
+
+  writeFileSync(path("freeze"), "");
+  assertRefused(await destroy(), /beforeDestroy hook note stopped the run: freeze is there/);
+  assert.deepEqual(calls(), ["beforeDestroy"]);
+  rmSync(path("freeze"));
+
+  writeFileSync(path("traffic"), "");
+  const vetoed = await destroy();
+  assert.equal(vetoed.code, 1, vetoed.output);
+  assert.match(JSON.stringify(vetoed.report.remaining), /hook note stopped the run: traffic is there/);
+  assert.deepEqual(calls(), ["beforeDestroy", `afterDrain ${cluster}`, "onFailure incomplete"]);
+  assert.deepEqual(JSON.parse(readFileSync(path("input.json"), "utf8")).resources, vetoed.plan.resources);
+  assert.deepEqual([await exists("first"), await exists("second")], [true, true]);
+  rmSync(path("traffic"));
+
+  const { events, report } = succeeded(await destroy());
+  assert.deepEqual(calls(), [
+    "beforeDestroy",
+    `afterDrain ${cluster}`,
+    `afterDrain ${cluster}`,
+    "afterDestroy complete",
+  ]);
+  assert.ok(events.some(({ type, why }) => type === "waiting" && why === "not yet"));
+  assert.ok(report.warnings.includes("The afterDestroy hook note failed: it ended with exit code 3."));
+  assert.deepEqual([await exists("first"), await exists("second"), await stack.state()], [false, false, []]);
+  assert.deepEqual(["injected", "elsewhere"].map(path).filter(existsSync), []);
+});
