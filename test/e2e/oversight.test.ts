@@ -8,7 +8,7 @@ import { shellQuote } from "../sandbox/environment.js";
 import { findOnPath } from "../sandbox/processes.js";
 import { assertRefused, succeeded, useSandbox } from "./harness.js";
 
-const sandbox = await useSandbox();
+const sandbox = await useSandbox({ aws: false });
 const { api, kubeconfig } = sandbox;
 const stack = await (await sandbox.project("config-maps", { kubeconfig, maps: { first: {}, second: {} } })).up();
 const path = (name) => join(stack.cwd, name);
@@ -52,7 +52,7 @@ test("hooks veto, wait and report, from a saved plan", async () => {
   const vetoWhile = (file) => `if [ -e ${file} ]; then echo "${file} is there"; exit 1; fi`;
   configure({
     clusters: [{ name: cluster, stack: "test" }],
-    guards: { neverDestroy, needSavedPlan: ["test"], maxDeletes: 2 },
+    guards: { neverDestroy, needSavedPlan: ["test"], maxDeletes: 3 },
     hooks: {
       beforeDestroy: note(vetoWhile("freeze")),
       afterDrain: note(`${vetoWhile("traffic")}; [ -e asked ] || { touch asked; echo "not yet"; exit 75; }`),
@@ -65,6 +65,9 @@ test("hooks veto, wait and report, from a saved plan", async () => {
     rmSync(path("log"));
     return lines.map((line) => line.trim());
   };
+  const spec = { type: "LoadBalancer", ports: [{ port: 80 }] };
+  const metadata = { name: "front", namespace: "default" };
+  const service = await api.apply({ apiVersion: "v1", kind: "Service", metadata, spec });
   const destroy = () => stack.destroy("--plan", path("plan.json"));
 
   const { stdout } = succeeded(await stack.teardown("plan", ["--out", path("plan.json")]));
@@ -74,6 +77,7 @@ test("hooks veto, wait and report, from a saved plan", async () => {
   writeFileSync(path("freeze"), "");
   assertRefused(await destroy(), /beforeDestroy hook note stopped the run: freeze is there/);
   assert.deepEqual(calls(), ["beforeDestroy"]);
+  assert.ok(await api.get(service));
   rmSync(path("freeze"));
 
   writeFileSync(path("traffic"), "");
@@ -82,9 +86,10 @@ test("hooks veto, wait and report, from a saved plan", async () => {
   assert.match(JSON.stringify(vetoed.report.remaining), /hook note stopped the run: traffic is there/);
   assert.deepEqual(calls(), ["beforeDestroy", `afterDrain ${cluster}`, "onFailure incomplete"]);
   assert.deepEqual(JSON.parse(readFileSync(path("input.json"), "utf8")).resources, vetoed.plan.resources);
-  assert.deepEqual([await exists("first"), await exists("second")], [true, true]);
+  assert.deepEqual([!!(await api.get(service)), await exists("first"), await exists("second")], [false, true, true]);
   rmSync(path("traffic"));
 
+  // By now there is nothing to drain.
   const { events, report } = succeeded(await destroy());
   assert.deepEqual(calls(), [
     "beforeDestroy",

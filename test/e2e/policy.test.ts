@@ -10,7 +10,7 @@ import { REPO } from "../sandbox/environment.js";
 import { addNetwork } from "../sandbox/scenario.js";
 import { run, succeeded, useSandbox } from "./harness.js";
 
-const sandbox = await useSandbox();
+const sandbox = await useSandbox({ kubernetes: false });
 const PACK = ["--policy-pack", join(REPO, "policies")];
 
 /** `level rule resource` for each violation that Pulumi prints. */

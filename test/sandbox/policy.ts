@@ -3,15 +3,16 @@ import { execFile } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { join, parse } from "node:path";
 import { parseArgs, promisify } from "node:util";
-import pLimit from "p-limit";
 import { scratchFolder } from "../files.js";
 import { REPO } from "./environment.js";
+import { whyNoOpenStack } from "./openstack/packages.js";
 import { SandboxError, main } from "./processes.js";
 import { startSandbox } from "./sandbox.js";
 
 const USAGE = "Usage: npm run policy [-- --stack NAME]...";
 /** The other stacks read its outputs, so it is deployed once it has passed. */
 const BASE = "shared";
+const ON_OPENSTACK = "edge";
 
 const examples = readdirSync(join(REPO, "stacks"), { withFileTypes: true })
   .filter((entry) => entry.isDirectory() || entry.name.endsWith(".ts"))
@@ -28,6 +29,24 @@ async function passes({ project, env }, stack, command) {
   return passed;
 }
 
+async function passOnAws(sandbox, stacks) {
+  const others = stacks.filter((name) => name !== BASE);
+  if (!(await passes(sandbox, BASE, others.length > 0 ? ["up", "--yes"] : ["preview"]))) return false;
+  const results = await Promise.all(others.map((name) => passes(sandbox, name, ["preview"])));
+  return results.every(Boolean);
+}
+
+/** Its program reads a network, so even a preview needs the cloud. CI never leaves it out. */
+async function passesOnOpenStack(sandbox) {
+  const whyNot = process.env.CI ? undefined : whyNoOpenStack();
+  if (whyNot) {
+    console.log(`Stack ${ON_OPENSTACK} is NOT checked. ${whyNot}\n`);
+    return true;
+  }
+  await sandbox.startEdge();
+  return passes(sandbox, ON_OPENSTACK, ["preview"]);
+}
+
 await main(async () => {
   const options = { stack: { type: "string", multiple: true }, help: { type: "boolean" } };
   const { stack: stacks = examples, help } = parseArgs({ options }).values;
@@ -37,12 +56,13 @@ await main(async () => {
     throw new SandboxError(`There is no example stack ${unknown}. There are: ${examples.join(", ")}.`);
 
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(130));
-  const sandbox = await startSandbox(scratchFolder());
+  const onAws = stacks.filter((name) => name !== ON_OPENSTACK);
+  const sandbox = await startSandbox(scratchFolder(), { aws: onAws.length > 0, kubernetes: onAws.length > 0 });
   try {
-    const others = stacks.filter((name) => name !== BASE);
-    if (!(await passes(sandbox, BASE, others.length > 0 ? ["up", "--yes"] : ["preview"]))) return 1;
-    const limit = pLimit(2);
-    const results = await Promise.all(others.map((name) => limit(passes, sandbox, name, ["preview"])));
+    const results = await Promise.all([
+      onAws.length === 0 || passOnAws(sandbox, onAws),
+      !stacks.includes(ON_OPENSTACK) || passesOnOpenStack(sandbox),
+    ]);
     return results.every(Boolean) ? 0 : 1;
   } finally {
     await sandbox.stop();
