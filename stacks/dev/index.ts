@@ -18,15 +18,17 @@ export function dev() {
 
   const cluster = new Cluster(config.get("clusterName") ?? pulumi.getStack(), owned());
   const network = createNetwork(cluster);
-  const groups = createSecurityGroups(cluster, network.vpc, adminRanges);
+  const groups = createSecurityGroups(cluster, network.vpc, adminRanges, config.getBoolean("bastion") ?? true);
   const { nodes, bastion } = createMachines(cluster, { config, network, groups, profile });
 
+  // It stays when the bastion is turned off, so that the next one has the same address.
   const address = new aws.ec2.Eip(
     "bastion",
     { domain: "vpc" },
     protect("partners allow this address", { parent: cluster }),
   );
-  new aws.ec2.EipAssociation("bastion", { allocationId: address.id, instanceId: bastion.id }, { parent: cluster });
+  if (bastion)
+    new aws.ec2.EipAssociation("bastion", { allocationId: address.id, instanceId: bastion.id }, { parent: cluster });
 
   const api = new aws.elb.LoadBalancer(
     "api",

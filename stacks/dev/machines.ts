@@ -19,11 +19,13 @@ export function createMachines(cluster: Cluster, { config, network, groups, prof
     keyName: config.get("keyName"),
     associatePublicIpAddress: true,
   };
-  const bastion = new aws.ec2.Instance(
-    "bastion",
-    { ...common, subnetId: network.subnets[0].id, vpcSecurityGroupIds: [groups.bastion.id] },
-    options,
-  );
+  const bastion =
+    groups.bastion &&
+    new aws.ec2.Instance(
+      "bastion",
+      { ...common, subnetId: network.subnets[0].id, vpcSecurityGroupIds: [groups.bastion.id] },
+      options,
+    );
   const nodes = network.subnets.map(
     (subnet, index) =>
       new aws.ec2.Instance(

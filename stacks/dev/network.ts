@@ -3,7 +3,7 @@ import type { Cluster } from "../../src/marks/index.js";
 
 export type Network = ReturnType<typeof createNetwork>;
 
-export function createNetwork(cluster: Cluster) {
+export function createNetwork(cluster: Cluster, subnetArgs: Partial<aws.ec2.SubnetArgs> = {}) {
   const options = { parent: cluster };
   const zones = aws.getAvailabilityZonesOutput({ state: "available" }, options).names;
   const vpc = new aws.ec2.Vpc("vpc", { cidrBlock: "10.0.0.0/16" }, options);
@@ -23,6 +23,7 @@ export function createNetwork(cluster: Cluster) {
         cidrBlock: `10.0.${index}.0/24`,
         availabilityZone: zones.apply((names) => names[index % names.length]!),
         tags: cluster.controllerTags,
+        ...subnetArgs,
       },
       options,
     );
