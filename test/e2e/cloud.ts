@@ -2,7 +2,7 @@
 import { filter } from "../sandbox/aws/clients.js";
 
 /** One line for each thing, rule and attachment, so that two listings compare as a whole. */
-export async function listCloud({ ec2, elb, elbv2, iam }) {
+export async function listCloud({ ec2, elb, elbv2, iam, eks, route53 }) {
   const { SecurityGroups } = await ec2.describeSecurityGroups({});
   const { RouteTables } = await ec2.describeRouteTables({});
   const { Reservations } = await ec2.describeInstances(filter("instance-state-name", "pending", "running", "stopped"));
@@ -13,6 +13,11 @@ export async function listCloud({ ec2, elb, elbv2, iam }) {
     ...(await ec2.describeNetworkInterfaces({})).NetworkInterfaces.map((each) => each.NetworkInterfaceId),
     ...(await ec2.describeAddresses({})).Addresses.map((each) => each.AllocationId),
     ...(await ec2.describeVolumes({})).Volumes.filter((each) => each.Tags?.length).map((each) => each.VolumeId),
+    ...(await ec2.describeSnapshots(filter("tag-key", "*"))).Snapshots.map((each) => each.SnapshotId),
+    ...(await ec2.describeLaunchTemplates({ MaxResults: 200 })).LaunchTemplates.map(
+      (each) => `template ${each.LaunchTemplateName}`,
+    ),
+    ...(await eks.listClusters({})).clusters.map((name) => `eks ${name}`),
     ...Reservations.flatMap(({ Instances }) => Instances).map((each) => each.InstanceId),
     ...((await elb.describeLoadBalancers({})).LoadBalancerDescriptions?.map((each) => `elb ${each.LoadBalancerName}`) ??
       []),
@@ -37,6 +42,10 @@ export async function listCloud({ ec2, elb, elbv2, iam }) {
     const attached = (await iam.listAttachedRolePolicies({ RoleName })).AttachedPolicies.map((each) => each.PolicyName);
     const inline = (await iam.listRolePolicies({ RoleName })).PolicyNames;
     lines.push(`role ${RoleName}`, ...[...attached, ...inline].map((policy) => `role ${RoleName} has ${policy}`));
+  }
+  for (const { Id: HostedZoneId } of (await route53.listHostedZones({})).HostedZones) {
+    const { ResourceRecordSets } = await route53.listResourceRecordSets({ HostedZoneId });
+    lines.push(...ResourceRecordSets.map(({ Name, Type }) => `dns ${Name} ${Type}`));
   }
   return lines.sort();
 }

@@ -1,7 +1,9 @@
 import { EC2 } from "@aws-sdk/client-ec2";
+import { EKS } from "@aws-sdk/client-eks";
 import { ElasticLoadBalancing } from "@aws-sdk/client-elastic-load-balancing";
 import { ElasticLoadBalancingV2 } from "@aws-sdk/client-elastic-load-balancing-v2";
 import { IAM } from "@aws-sdk/client-iam";
+import { Route53 } from "@aws-sdk/client-route-53";
 import { REGION } from "../environment.js";
 
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = "true";
@@ -14,6 +16,8 @@ export function awsClients(endpoint, region = REGION) {
     elb: new ElasticLoadBalancing(config),
     elbv2: new ElasticLoadBalancingV2(config),
     iam: new IAM(config),
+    eks: new EKS(config),
+    route53: new Route53(config),
   };
 }
 

@@ -10,6 +10,9 @@ const LISTINGS = {
   "ec2:DescribeVolumes": ec2("volumeSet"),
   "ec2:DescribeSubnets": ec2("subnetSet"),
   "ec2:DescribeTags": ec2("tagSet"),
+  "ec2:DescribeLaunchTemplates": ec2("launchTemplates"),
+  "ec2:DescribeSnapshots": ec2("snapshotSet"),
+  "elbv2:DescribeLoadBalancers": elb("LoadBalancers"),
   "elb:DescribeLoadBalancers": elb("LoadBalancerDescriptions"),
   "elbv2:DescribeTargetGroups": elb("TargetGroups"),
 };
@@ -30,6 +33,8 @@ export function startPaging({ action, params }, cap = Infinity) {
   const from = Number(params.get(listing.token) ?? 0);
   if (size === Infinity && from === 0) return undefined;
   const whole = [...params].filter(([key]) => key !== listing.size && key !== listing.token);
+  // Left to itself, moto would cut these short.
+  if (/LaunchTemplates|elbv2:DescribeLoadBalancers/.test(action)) whole.push([listing.size, "1000"]);
   return {
     request: new URLSearchParams(whole).toString(),
     cut(xml) {
@@ -43,4 +48,10 @@ export function startPaging({ action, params }, cap = Infinity) {
       return new XMLBuilder(XML).build(document);
     },
   };
+}
+
+/** moto pages DNS records itself, if it is told a size. */
+export function capRestPage({ action }, url, cap) {
+  if (action !== "route53:ListResourceRecordSets" || !cap || url.includes("maxitems=")) return url;
+  return `${url}${url.includes("?") ? "&" : "?"}maxitems=${cap}`;
 }

@@ -3,37 +3,20 @@ import { EventEmitter, once } from "node:events";
 import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { XMLBuilder } from "fast-xml-parser";
+import { errorReply, parseCall } from "./calls.js";
 import { awsClients } from "./clients.js";
+import { Eks } from "./eks.js";
 import { Interfaces } from "./interfaces.js";
-import { startPaging } from "./paging.js";
+import { capRestPage, startPaging } from "./paging.js";
 import { refusalFor } from "./refusals.js";
-
-const ELBV2_VERSION = "2015-12-01";
-
-/** A query-protocol request. `action` reads like `ec2:DeleteSubnet` or `elbv2:DescribeTags`. */
-function parseCall(request, body) {
-  const [, region, signedFor] = /Credential=[^/]*\/[^/]*\/([^/]*)\/([^/]*)/.exec(request.headers.authorization) ?? [];
-  const params = new URLSearchParams(body.toString());
-  const elb = params.get("Version") === ELBV2_VERSION ? "elbv2" : "elb";
-  const service = signedFor === "elasticloadbalancing" ? elb : signedFor;
-  const list = (prefix) => [...params].filter(([key]) => key.startsWith(`${prefix}.`)).map(([, value]) => value);
-  return { service, region, action: `${service}:${params.get("Action")}`, params, list };
-}
-
-function errorReply(service, { code, message = code, status = 400 }) {
-  const error = { Code: code, Message: message };
-  const body = service === "ec2" ? { Response: { Errors: { Error: error } } } : { ErrorResponse: { Error: error } };
-  return { status, headers: { "content-type": "text/xml" }, body: new XMLBuilder().build(body) };
-}
 
 /** Emits each successful call under its action's name. */
 export class AwsProxy extends EventEmitter {
-  /** Every call so far: `{ action, params, error }`. */
+  /** Every call so far: `{ action, params, region, key, byEngine, error }`. `key` is the access key's id. */
   calls = [];
   /**
-   * `{ action, when?, times?, first?, delayMs?, code?, status?, drop?, swallow? }`. `first` runs before the call goes on,
-   * and a swallowed call reports success.
+   * `{ action?, when?, times?, first?, delayMs?, code?, status?, drop?, swallow? }`. `when` gets the parameters and the
+   * call, `first` runs before the call goes on, and a swallowed call reports success.
    */
   faults = [];
   /** How long a load balancer's interfaces outlive it. */
@@ -41,6 +24,7 @@ export class AwsProxy extends EventEmitter {
   /** Caps every page, as AWS may. */
   pageSize = undefined;
   url;
+  eks = new Eks(this);
   private server = createServer((request, response) => {
     this.handle(request, response).catch((error) => response.writeHead(500).end(String(error)));
   });
@@ -69,7 +53,7 @@ export class AwsProxy extends EventEmitter {
   private async handle(request, response) {
     const body = await buffer(request);
     const call = parseCall(request, body);
-    const record = { action: call.action, params: call.params, error: undefined };
+    const record = { ...call, error: undefined };
     this.calls.push(record);
     const fault = this.takeFault(call);
     await fault?.first?.();
@@ -86,6 +70,7 @@ export class AwsProxy extends EventEmitter {
     record.error = refusal?.code;
     const reply = refusal ? errorReply(call.service, refusal) : await this.forward(request, call, body);
     if (reply.status < 300) {
+      if (call.service === "eks") reply.body = await this.eks.follow(call, reply.body, moto);
       await this.interfaces.follow(call, reply.body.toString(), moto);
       this.emit(call.action, call);
     }
@@ -93,7 +78,10 @@ export class AwsProxy extends EventEmitter {
   }
 
   private takeFault(call) {
-    const fault = this.faults.find((f) => f.action === call.action && f.times !== 0 && (f.when?.(call.params) ?? true));
+    const fault = this.faults.find(
+      ({ action = call.action, times, when }) =>
+        action === call.action && times !== 0 && (when?.(call.params, call) ?? true),
+    );
     if (fault?.times) fault.times--;
     return fault;
   }
@@ -102,7 +90,11 @@ export class AwsProxy extends EventEmitter {
     const paging = startPaging(call, this.pageSize);
     const { host, connection, expect, "content-length": length, ...headers } = request.headers;
     const sent = paging?.request ?? (body.length ? body : undefined);
-    const reply = await fetch(this.motoUrl + request.url, { method: request.method, headers, body: sent });
+    const reply = await fetch(this.motoUrl + capRestPage(call, request.url, this.pageSize), {
+      method: request.method,
+      headers,
+      body: sent,
+    });
     const received = Buffer.from(await reply.arrayBuffer());
     const kept = [...reply.headers].filter(([name]) => !/^(content-length|connection|transfer-encoding)$/.test(name));
     return {
