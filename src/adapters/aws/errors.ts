@@ -5,12 +5,14 @@ import { textAt, valueAt } from "../../model/values.js";
 const codeOf = (error: unknown) => textAt(error, "code") ?? (error instanceof Error ? error.name : "");
 
 const KINDS: [FailureKind, RegExp][] = [
-  ["in-use", /^(DependencyViolation|DeleteConflict)|InUse/],
+  ["in-use", /^(DependencyViolation|DeleteConflict|IncorrectState)|InUse/],
   [
     "forbidden",
     /^(UnauthorizedOperation|AccessDenied|OperationNotPermitted|AuthFailure|InvalidClientTokenId|ExpiredToken)/,
   ],
   ["transient", /Throttl|^(RequestLimitExceeded|TooManyRequests|RequestTimeout|TimeoutError|E[A-Z_]+$)/],
+  // A DNS record has changed since it was listed, and the next listing decides anew.
+  ["transient", /^(InvalidChangeBatch|PriorRequestNotComplete)/],
 ];
 
 const isNotFound = (error: unknown): boolean => /NotFound|^NoSuchEntity/.test(codeOf(error));
@@ -22,7 +24,15 @@ export function toFailure(error: unknown, doing: string): Failure {
   const kind = KINDS.find(([, pattern]) => pattern.test(code))?.[0] ?? (serverFault ? "transient" : "fatal");
   const detail = messageOf(error).split("\n")[0] ?? "";
   const message = `${doing}: ${detail.includes(code) ? detail : [code, detail].filter(Boolean).join(", ")}`;
-  return new Failure(kind, message, kind === "forbidden" ? "Run again with credentials that may do that." : undefined);
+  if (kind !== "forbidden") return new Failure(kind, message);
+  if (code.startsWith("OperationNotPermitted"))
+    return new Failure(kind, message, "If it is to go, turn off its deletion protection and run again.");
+  const action = /^(UnauthorizedOperation|AccessDenied)/.test(code) && textAt(error, "action");
+  return new Failure(
+    kind,
+    action ? `${message} (the credentials need ${action})` : message,
+    "Run again with credentials that may do that.",
+  );
 }
 
 export async function unlessGone<Reply>(request: Promise<Reply>): Promise<Reply | undefined> {

@@ -1,27 +1,25 @@
 // Which of some cloud ids exist, for each type that verifying can ask about.
-import pLimit from "p-limit";
 import { isDefined } from "../../model/collections.js";
+import * as balancers from "./balancers.js";
 import { unlessGone } from "./errors.js";
 import * as list from "./listings.js";
+import { isTerminated } from "./machines.js";
 import type { Session } from "./session.js";
-import { isTerminated } from "./survey.js";
 
 /** May give more ids than it was asked about. */
 type Probe = (session: Session, ids: string[]) => Promise<(string | undefined)[]>;
 
-const MOST_IAM_CALLS_AT_ONCE = 4;
-
 const singly =
   (get: (session: Session, id: string) => Promise<unknown>): Probe =>
   async (session, ids) => {
-    const limit = pLimit(MOST_IAM_CALLS_AT_ONCE);
-    const found = ids.map((id) => limit(async () => ((await unlessGone(get(session, id))) ? id : undefined)));
+    const found = ids.map(async (id) => ((await unlessGone(get(session, id))) ? id : undefined));
     return (await Promise.all(found)).filter(isDefined);
   };
 
 const v2LoadBalancers: Probe = async (session) =>
-  (await list.loadBalancers(session)).map((each) => each.LoadBalancerArn);
-const targetGroups: Probe = async (session) => (await list.targetGroups(session)).map((each) => each.TargetGroupArn);
+  (await balancers.loadBalancers(session)).map((each) => each.LoadBalancerArn);
+const targetGroups: Probe = async (session) =>
+  (await balancers.targetGroups(session)).map((each) => each.TargetGroupArn);
 
 /** Keyed as the table of kinds is. */
 export const PROBES = new Map<string, Probe>(
@@ -48,17 +46,27 @@ export const PROBES = new Map<string, Probe>(
       (await list.volumes(session, "volume-id", ids))
         .filter(({ State }) => State !== "deleted")
         .map((each) => each.VolumeId),
+    "ebs/snapshot": async (session, ids) =>
+      (await list.snapshots(session, "snapshot-id", ids)).map((each) => each.SnapshotId),
+    "ec2/networkInterface": async (session, ids) =>
+      (await list.interfaces(session, "network-interface-id", ids)).map((each) => each.NetworkInterfaceId),
+    "ec2/launchTemplate": singly(
+      async ({ ec2 }, id) => (await ec2.describeLaunchTemplates({ LaunchTemplateIds: [id] })).LaunchTemplates?.[0],
+    ),
+    "eks/cluster": singly(async ({ eks }, name) => (await eks()).describeCluster({ name })),
     "elb/loadBalancer": async (session) =>
-      (await list.classicLoadBalancers(session)).map((each) => each.LoadBalancerName),
+      (await balancers.classicLoadBalancers(session)).map((each) => each.LoadBalancerName),
     "lb/loadBalancer": v2LoadBalancers,
     "alb/loadBalancer": v2LoadBalancers,
     "lb/targetGroup": targetGroups,
     "alb/targetGroup": targetGroups,
-    "iam/role": singly(({ iam }, RoleName) => iam.getRole({ RoleName })),
-    "iam/policy": singly(({ iam }, PolicyArn) => iam.getPolicy({ PolicyArn })),
-    "iam/instanceProfile": singly(({ iam }, InstanceProfileName) => iam.getInstanceProfile({ InstanceProfileName })),
-    "iam/rolePolicy": singly(({ iam }, id) =>
-      iam.getRolePolicy({ RoleName: id.split(":")[0], PolicyName: id.split(":")[1] }),
+    "iam/role": singly(async ({ iam }, RoleName) => (await iam()).getRole({ RoleName })),
+    "iam/policy": singly(async ({ iam }, PolicyArn) => (await iam()).getPolicy({ PolicyArn })),
+    "iam/instanceProfile": singly(async ({ iam }, InstanceProfileName) =>
+      (await iam()).getInstanceProfile({ InstanceProfileName }),
+    ),
+    "iam/rolePolicy": singly(async ({ iam }, id) =>
+      (await iam()).getRolePolicy({ RoleName: id.split(":")[0], PolicyName: id.split(":")[1] }),
     ),
   }),
 );

@@ -1,17 +1,13 @@
-// Whole listings. Each reads every page, and throws rather than give a part.
+// Whole listings of EC2. Each reads every page, and throws rather than give a part.
 import * as ec2 from "@aws-sdk/client-ec2";
-import * as elb from "@aws-sdk/client-elastic-load-balancing";
-import * as elbv2 from "@aws-sdk/client-elastic-load-balancing-v2";
 import { chunks } from "../../model/collections.js";
 import type { Tags } from "../../model/marks.js";
-import { unlessGone } from "./errors.js";
 import type { Session } from "./session.js";
 
 const MOST_FILTER_VALUES = 200;
-const MOST_TAGGED_PER_CALL = 20;
 const EC2_PAGE = 1000;
 
-async function collect<Page, Item>(
+export async function collect<Page, Item>(
   pages: AsyncIterable<Page>,
   itemsOf: (page: Page) => Item[] | undefined,
 ): Promise<Item[]> {
@@ -51,7 +47,7 @@ export const subnets = filtered((client, input) =>
   collect(ec2.paginateDescribeSubnets({ client }, input), (page) => page.Subnets),
 );
 export const volumes = filtered((client, input) =>
-  collect(ec2.paginateDescribeVolumes({ client }, input), (page) => page.Volumes),
+  collect(ec2.paginateDescribeVolumes({ client, pageSize: 500 }, input), (page) => page.Volumes),
 );
 export const routeTables = filtered((client, input) =>
   collect(ec2.paginateDescribeRouteTables({ client }, input), (page) => page.RouteTables),
@@ -62,42 +58,49 @@ export const internetGateways = filtered((client, input) =>
 export const natGateways = filtered((client, { Filters }) =>
   collect(ec2.paginateDescribeNatGateways({ client }, { Filter: Filters }), (page) => page.NatGateways),
 );
+export const snapshots = filtered((client, input) =>
+  collect(
+    ec2.paginateDescribeSnapshots({ client, pageSize: EC2_PAGE }, { ...input, OwnerIds: ["self"] }),
+    (page) => page.Snapshots,
+  ),
+);
+export const launchTemplates = filtered((client, input) =>
+  collect(ec2.paginateDescribeLaunchTemplates({ client, pageSize: 200 }, input), (page) => page.LaunchTemplates),
+);
+export const endpoints = filtered((client, input) =>
+  collect(ec2.paginateDescribeVpcEndpoints({ client }, input), (page) => page.VpcEndpoints),
+);
+export const peerings = filtered((client, input) =>
+  collect(ec2.paginateDescribeVpcPeeringConnections({ client }, input), (page) => page.VpcPeeringConnections),
+);
+export const networkAcls = filtered((client, input) =>
+  collect(ec2.paginateDescribeNetworkAcls({ client }, input), (page) => page.NetworkAcls),
+);
+export const transitAttachments = filtered((client, input) =>
+  collect(
+    ec2.paginateDescribeTransitGatewayVpcAttachments({ client }, input),
+    (page) => page.TransitGatewayVpcAttachments,
+  ),
+);
+export const vpnGateways = filtered(
+  async (client, input) => (await client.describeVpnGateways(input)).VpnGateways ?? [],
+);
 export const addresses = filtered(async (client, input) => (await client.describeAddresses(input)).Addresses ?? []);
 
-export const classicLoadBalancers = ({ elb: client }: Session) =>
-  collect(elb.paginateDescribeLoadBalancers({ client }, {}), (page) => page.LoadBalancerDescriptions);
-export const loadBalancers = ({ elbv2: client }: Session) =>
-  collect(elbv2.paginateDescribeLoadBalancers({ client }, {}), (page) => page.LoadBalancers);
-export const targetGroups = ({ elbv2: client }: Session) =>
-  collect(elbv2.paginateDescribeTargetGroups({ client }, {}), (page) => page.TargetGroups);
+/** AWS has no filter for their VPC. */
+export const egressOnlyGateways = ({ ec2: client }: Session) =>
+  collect(ec2.paginateDescribeEgressOnlyInternetGateways({ client }, {}), (page) => page.EgressOnlyInternetGateways);
 
-type TagList = { Key?: string; Value?: string }[] | undefined;
+/** What has any of the tags, whatever its value. Something that has several comes several times. */
+export async function withTags<Item>(
+  list: (session: Session, filter: string, values: readonly string[]) => Promise<Item[]>,
+  session: Session,
+  keys: readonly string[],
+): Promise<Item[]> {
+  return (await Promise.all(keys.map((key) => list(session, "tag-key", [key])))).flat();
+}
+
+export type TagList = { Key?: string; Value?: string }[] | undefined;
 
 export const toTags = (list: TagList): Tags =>
   Object.fromEntries((list ?? []).map(({ Key = "", Value = "" }) => [Key, Value]));
-
-/** One member that has vanished fails a whole batch, which is then read singly. What has vanished is left out. */
-async function tagsInBatches(
-  ids: readonly string[],
-  describe: (ids: string[]) => Promise<[string | undefined, TagList][]>,
-) {
-  const tags = new Map<string | undefined, Tags>();
-  for (const batch of chunks(ids, MOST_TAGGED_PER_CALL)) {
-    const singly = async () =>
-      (await Promise.all(batch.map(async (id) => (await unlessGone(describe([id]))) ?? []))).flat();
-    for (const [id, list] of (await unlessGone(describe(batch))) ?? (await singly())) tags.set(id, toTags(list));
-  }
-  return tags;
-}
-
-export const classicTags = (session: Session, names: readonly string[]) =>
-  tagsInBatches(names, async (LoadBalancerNames) => {
-    const { TagDescriptions = [] } = await session.elb.describeTags({ LoadBalancerNames });
-    return TagDescriptions.map((each) => [each.LoadBalancerName, each.Tags]);
-  });
-
-export const elbv2Tags = (session: Session, arns: readonly string[]) =>
-  tagsInBatches(arns, async (ResourceArns) => {
-    const { TagDescriptions = [] } = await session.elbv2.describeTags({ ResourceArns });
-    return TagDescriptions.map((each) => [each.ResourceArn, each.Tags]);
-  });

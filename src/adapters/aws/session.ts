@@ -1,8 +1,10 @@
 // AWS clients that log in as a provider of the state does: its own settings first, then the environment.
 import { EC2 } from "@aws-sdk/client-ec2";
+import type { EKS } from "@aws-sdk/client-eks";
 import { ElasticLoadBalancing } from "@aws-sdk/client-elastic-load-balancing";
 import { ElasticLoadBalancingV2 } from "@aws-sdk/client-elastic-load-balancing-v2";
-import { IAM } from "@aws-sdk/client-iam";
+import type { IAM } from "@aws-sdk/client-iam";
+import type { Route53 } from "@aws-sdk/client-route-53";
 import { STS } from "@aws-sdk/client-sts";
 import {
   fromEnv,
@@ -13,11 +15,8 @@ import {
 } from "@aws-sdk/credential-providers";
 import type { Place } from "../../model/facts.js";
 import { type Props, asList, textAt } from "../../model/values.js";
+import { TRANSPORT, paced } from "./transport.js";
 
-const TRANSPORT = {
-  maxAttempts: 5,
-  requestHandler: { connectionTimeout: 5_000, requestTimeout: 30_000, throwOnRequestTimeout: true },
-};
 const SESSION_NAME = "cluster-teardown";
 
 export interface Session {
@@ -25,7 +24,10 @@ export interface Session {
   readonly ec2: EC2;
   readonly elb: ElasticLoadBalancing;
   readonly elbv2: ElasticLoadBalancingV2;
-  readonly iam: IAM;
+  /** These are loaded on first use. */
+  readonly iam: () => Promise<IAM>;
+  readonly eks: () => Promise<EKS>;
+  readonly route53: () => Promise<Route53>;
   /** Absent where the provider was told not to ask STS. */
   readonly sts?: STS;
 }
@@ -79,6 +81,11 @@ function credentialsOf(inputs: Props, region: string | undefined) {
 export const regionOf = (inputs: Props, place: Place): string | undefined =>
   place.region ?? textAt(inputs, "region") ?? (process.env.AWS_REGION || process.env.AWS_DEFAULT_REGION || undefined);
 
+function lazily<Client>(load: () => Promise<Client>): () => Promise<Client> {
+  let client: Promise<Client> | undefined;
+  return () => (client ??= load());
+}
+
 export function openSession(inputs: Props, place: Place): Session {
   const region = regionOf(inputs, place);
   const common = {
@@ -93,10 +100,14 @@ export function openSession(inputs: Props, place: Place): Session {
   );
   return {
     place: { provider: place.provider, ...(region && { region }) },
-    ec2: new EC2(at("ec2")),
-    elb: new ElasticLoadBalancing(at("elb", "elasticloadbalancing")),
-    elbv2: new ElasticLoadBalancingV2(at("elbv2", "elasticloadbalancingv2")),
-    iam: new IAM(at("iam")),
+    ec2: paced("ec2", new EC2(at("ec2"))),
+    elb: paced("elasticloadbalancing", new ElasticLoadBalancing(at("elb", "elasticloadbalancing"))),
+    elbv2: paced("elasticloadbalancing", new ElasticLoadBalancingV2(at("elbv2", "elasticloadbalancingv2"))),
+    iam: lazily(async () => paced("iam", new (await import("@aws-sdk/client-iam")).IAM(at("iam")))),
+    eks: lazily(async () => paced("eks", new (await import("@aws-sdk/client-eks")).EKS(at("eks")))),
+    route53: lazily(async () =>
+      paced("route53", new (await import("@aws-sdk/client-route-53")).Route53(at("route53"))),
+    ),
     sts: skipsSts ? undefined : new STS(at("sts")),
   };
 }

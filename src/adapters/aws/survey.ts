@@ -1,67 +1,46 @@
-// Lists one region's machines and candidates for the sweep.
-import type { Instance } from "@aws-sdk/client-ec2";
-import { isDefined, unique } from "../../model/collections.js";
-import type { Inventory, Machine } from "../../model/facts.js";
+// Lists one region's machines, its candidates for the sweep, and what stands in a network's way.
+import type { Found, Inventory } from "../../model/facts.js";
 import type { Survey } from "../../model/ports.js";
-import { unlessGone } from "./errors.js";
+import { toFailure } from "./errors.js";
+import type { InState } from "./in-state.js";
 import { LEFTOVER_KINDS } from "./leftovers/index.js";
-import * as list from "./listings.js";
+import type { ListedKind, Sighting } from "./leftovers/kind.js";
+import { toMachine } from "./machines.js";
+import { OBSTACLE_KINDS } from "./obstacles/index.js";
+import { listRegion } from "./region.js";
 import type { Session } from "./session.js";
 
-const isInstanceId = (id: string) => /^i-[0-9a-f]+$/.test(id);
+export interface RegionInventory extends Required<Inventory> {
+  readonly found: readonly (Found & Sighting)[];
+  readonly hasClusters: boolean;
+}
 
-/** A stopped instance can be started again, so only a terminated one is gone. */
-export const isTerminated = ({ State }: Instance): boolean =>
-  State?.Name === "terminated" || State?.Name === "shutting-down";
+export async function surveyRegion(session: Session, state: InState, where: Survey): Promise<RegionInventory> {
+  const region = await listRegion(session, state, where);
+  const { networks, instances } = region;
+  const unlisted: RegionInventory["unlisted"][number][] = [];
+  const inTheWay = { ...region, networks: state.networks().filter((network) => networks.includes(network)) };
 
-function toMachine(instance: Instance): Machine {
-  const tags = list.toTags(instance.Tags);
-  const makers = [
-    "aws:autoscaling:groupName",
-    "aws:cloudformation:stack-id",
-    "aws:ec2:fleet-id",
-    "aws:ec2spot:fleet-request-id",
-  ];
+  async function listKind(kind: ListedKind) {
+    const { type, sort } = kind;
+    try {
+      const sightings = await kind.list(sort === "obstacle" ? inTheWay : region);
+      // A classic load balancer's id is its name, which is unique only in one account and region.
+      const idOf = ({ network, cloudId }: Sighting) => `${type}:${network ?? ""}:${cloudId}`;
+      return sightings.map((each) => ({ ...each, id: idOf(each), type, sort, place: session.place }));
+    } catch (error) {
+      const failure = toFailure(error, `listing ${kind.plural}`);
+      if (sort !== "disk" && sort !== "obstacle") throw failure;
+      unlisted.push({ sort, why: failure.message });
+      return [];
+    }
+  }
+  const obstacles = where.forSweep || inTheWay.networks.length === 0 ? [] : OBSTACLE_KINDS;
+  const found = (await Promise.all([...LEFTOVER_KINDS, ...obstacles].map(listKind))).flat();
   return {
-    cloudId: instance.InstanceId!,
-    network: instance.VpcId,
-    running: !isTerminated(instance),
-    madeBy: [...makers.map((key) => tags[key]), instance.SpotInstanceRequestId].filter(isDefined),
-    managedCluster: tags["aws:eks:cluster-name"] ?? tags["eks:cluster-name"] ?? tags["eks:eks-cluster-name"],
+    machines: instances.map((instance) => toMachine(instance, networks)),
+    found,
+    unlisted,
+    hasClusters: where.clusters.length > 0,
   };
-}
-
-async function targetGroupsOn(session: Session, networks: readonly string[]) {
-  const groups = (await list.targetGroups(session)).filter(({ VpcId }) => networks.includes(VpcId!));
-  return Promise.all(
-    groups.map(async (group) => {
-      const health = await unlessGone(session.elbv2.describeTargetHealth({ TargetGroupArn: group.TargetGroupArn }));
-      const targets = health?.TargetHealthDescriptions?.map(({ Target }) => Target?.Id ?? "") ?? [];
-      return { ...group, instances: targets.filter(isInstanceId) };
-    }),
-  );
-}
-
-export async function surveyRegion(session: Session, where: Survey): Promise<Inventory> {
-  const named = await list.instances(session, "instance-id", where.machines.filter(isInstanceId));
-  const networks = unique([...where.networks, ...named.map(({ VpcId }) => VpcId).filter(isDefined)]);
-  const [instances, classic, v2, targetGroups] = await Promise.all([
-    list.instances(session, "vpc-id", networks),
-    list.classicLoadBalancers(session),
-    list.loadBalancers(session),
-    targetGroupsOn(session, networks),
-  ]);
-  const { place } = session;
-  const byKind = LEFTOVER_KINDS.map(async (kind) => {
-    const items = await kind.list({ session, networks, classic, v2, targetGroups });
-    // A classic load balancer's id is its name, which is unique only in one account and region.
-    return items.map((item) => ({
-      ...item,
-      id: `${kind.type}:${item.network}:${item.cloudId}`,
-      type: kind.type,
-      sort: kind.sort,
-      place,
-    }));
-  });
-  return { machines: [...named, ...instances].map(toMachine), found: (await Promise.all(byKind)).flat() };
 }

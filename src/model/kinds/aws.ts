@@ -71,6 +71,17 @@ export const AWS_KINDS: KindTable = {
     serves: ["referencedSecurityGroupId"],
   }),
 
+  // Each makes instances, endpoints or groups on a network, with no tag that leads back to it.
+  ...each(
+    [
+      ...["batch/computeEnvironment", "cloud9/environmentEC2", "cloudfront/vpcOrigin", "directoryservice/directory"],
+      ...["elasticbeanstalk/environment", "emr/cluster", "msk/serverlessCluster", "mwaa/environment"],
+      ...["networkfirewall/firewall", "opensearch/serverlessVpcEndpoint", "redshiftserverless/workgroup"],
+      ...["sagemaker/domain", "transfer/server", "workspaces/directory"],
+    ],
+    { spawns: true },
+  ),
+
   "elb/loadBalancer": { role: "access" },
   "elb/attachment": { ...piece("elb", "aws:elb/loadBalancer:LoadBalancer"), role: "access", serves: ["instance"] },
   ...elbv2("loadBalancer", { role: "access" }),

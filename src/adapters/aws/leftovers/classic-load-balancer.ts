@@ -1,33 +1,20 @@
-import { classicTags } from "../listings.js";
-import type { LeftoverKind } from "./kind.js";
-import { marksIn, namesService } from "./marks.js";
+import { marksIn, namesService } from "../marks.js";
+import type { ListedKind } from "./kind.js";
 
-export const classicLoadBalancer: LeftoverKind = {
+export const classicLoadBalancer: ListedKind = {
   type: "aws:elb/loadBalancer:LoadBalancer",
   sort: "balancer",
+  plural: "classic load balancers",
 
-  async list({ session, classic }) {
-    const tagged = await classicTags(
-      session,
-      classic.map((each) => each.LoadBalancerName!),
-    );
-    return classic.flatMap(
-      ({ LoadBalancerName, VPCId, DNSName, Instances = [], Subnets = [], SecurityGroups = [] }) => {
-        const [name, tags] = [LoadBalancerName!, tagged.get(LoadBalancerName)];
-        if (!tags) return [];
-        const targets = Instances.map((instance) => instance.InstanceId!);
-        return {
-          name,
-          cloudId: name,
-          network: VPCId,
-          hostname: DNSName,
-          targets,
-          holds: [...Subnets, ...SecurityGroups],
-          ...marksIn(tags, namesService(tags)),
-        };
-      },
-    );
-  },
-
-  remove: ({ elb }, { cloudId }) => elb.deleteLoadBalancer({ LoadBalancerName: cloudId }),
+  list: ({ session, state, classic }) =>
+    classic.map(({ cloudId, tags, VPCId, DNSName, Scheme, Instances = [], Subnets = [], SecurityGroups = [] }) => ({
+      name: cloudId,
+      cloudId,
+      network: VPCId,
+      hostname: DNSName,
+      targets: Instances.map((instance) => instance.InstanceId!),
+      holds: [...Subnets, ...SecurityGroups, ...(Scheme === "internal" ? [] : state.gatewaysOf(VPCId))],
+      ...marksIn(tags, namesService(tags)),
+      remove: () => session.elb.deleteLoadBalancer({ LoadBalancerName: cloudId }),
+    })),
 };

@@ -1,7 +1,29 @@
 import { classicLoadBalancer } from "./classic-load-balancer.js";
-import type { LeftoverKind } from "./kind.js";
+import { cniInterface } from "./cni-interface.js";
+import { dnsRecord } from "./dns-record.js";
+import { instanceProfile } from "./instance-profile.js";
+import { instance } from "./instance.js";
+import type { ListedKind } from "./kind.js";
+import { launchTemplate } from "./launch-template.js";
 import { loadBalancer } from "./load-balancer.js";
+import { nodeRule } from "./node-rule.js";
 import { securityGroup } from "./security-group.js";
+import { snapshot } from "./snapshot.js";
 import { targetGroup } from "./target-group.js";
+import { volume } from "./volume.js";
 
-export const LEFTOVER_KINDS: readonly LeftoverKind[] = [classicLoadBalancer, loadBalancer, targetGroup, securityGroup];
+/** Each comes after what it may be made for. */
+export const LEFTOVER_KINDS: readonly ListedKind[] = [
+  classicLoadBalancer,
+  loadBalancer,
+  targetGroup,
+  instance,
+  cniInterface,
+  securityGroup,
+  nodeRule,
+  launchTemplate,
+  instanceProfile,
+  dnsRecord,
+  volume,
+  snapshot,
+];

@@ -1,48 +1,40 @@
-// Network and application load balancers.
-import { unlessGone } from "../errors.js";
-import { elbv2Tags } from "../listings.js";
-import type { Session } from "../session.js";
-import type { LeftoverKind } from "./kind.js";
-import { marksIn, namesService } from "./marks.js";
+// Network and application load balancers. Their listeners go with them.
+import { hasDeletionProtection } from "../balancers.js";
+import { marksIn, namesService } from "../marks.js";
+import type { Region } from "../region.js";
+import type { ListedKind, Sighting } from "./kind.js";
 
-async function protection({ elbv2 }: Session, LoadBalancerArn: string): Promise<string | undefined> {
-  const reply = await unlessGone(elbv2.describeLoadBalancerAttributes({ LoadBalancerArn }));
-  const enabled = reply?.Attributes?.some(
-    ({ Key, Value }) => Key === "deletion_protection.enabled" && Value === "true",
-  );
-  return enabled ? "it has deletion protection" : undefined;
+async function describe(
+  { session, state, targetGroups, clusters }: Region,
+  balancer: Region["v2"][number],
+): Promise<Sighting> {
+  const { cloudId, tags, candidate, VpcId, DNSName, Scheme, AvailabilityZones = [], SecurityGroups = [] } = balancer;
+  const name = balancer.LoadBalancerName!;
+  const subnets = AvailabilityZones.map(({ SubnetId }) => SubnetId!);
+  const sighting = {
+    name,
+    cloudId,
+    network: VpcId,
+    hostname: DNSName,
+    targets: targetGroups
+      .filter((group) => group.LoadBalancerArns?.includes(cloudId))
+      .flatMap(({ instances }) => instances),
+    holds: [...subnets, ...SecurityGroups, ...(Scheme === "internal" ? [] : state.gatewaysOf(VpcId))],
+    ...marksIn(tags, namesService(tags)),
+    remove: () => session.elbv2.deleteLoadBalancer({ LoadBalancerArn: cloudId }),
+  };
+  if (sighting.objection) return sighting;
+  // What it serves is unknown, so no other evidence may condemn it.
+  if (!candidate)
+    return clusters.length > 0 ? { ...sighting, objection: "it has no mark of this cluster's controllers" } : sighting;
+  if (!(await hasDeletionProtection(session, cloudId))) return sighting;
+  const remedy = `If it is to go, turn off the deletion protection of load balancer ${name} and run again.`;
+  return { ...sighting, objection: "it has deletion protection", remedy };
 }
 
-export const loadBalancer: LeftoverKind = {
+export const loadBalancer: ListedKind = {
   type: "aws:lb/loadBalancer:LoadBalancer",
   sort: "balancer",
-
-  async list({ session, networks, v2, targetGroups }) {
-    const tagged = await elbv2Tags(
-      session,
-      v2.map((each) => each.LoadBalancerArn!),
-    );
-    const present = v2.filter((each) => tagged.has(each.LoadBalancerArn));
-    return Promise.all(
-      present.map(
-        async ({ LoadBalancerArn, LoadBalancerName, VpcId, DNSName, AvailabilityZones = [], SecurityGroups = [] }) => {
-          const [cloudId, tags] = [LoadBalancerArn!, tagged.get(LoadBalancerArn)!];
-          const { objection, ...marks } = marksIn(tags, namesService(tags));
-          const groups = targetGroups.filter((group) => group.LoadBalancerArns?.includes(cloudId));
-          return {
-            name: LoadBalancerName!,
-            cloudId,
-            network: VpcId,
-            hostname: DNSName,
-            targets: groups.flatMap(({ instances }) => instances),
-            holds: [...AvailabilityZones.map(({ SubnetId }) => SubnetId!), ...SecurityGroups],
-            ...marks,
-            objection: objection ?? (networks.includes(VpcId!) ? await protection(session, cloudId) : undefined),
-          };
-        },
-      ),
-    );
-  },
-
-  remove: ({ elbv2 }, { cloudId }) => elbv2.deleteLoadBalancer({ LoadBalancerArn: cloudId }),
+  plural: "load balancers",
+  list: (region) => Promise.all(region.v2.map((balancer) => describe(region, balancer))),
 };

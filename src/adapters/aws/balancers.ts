@@ -1,0 +1,67 @@
+// Whole listings of Elastic Load Balancing. It filters nothing, and gives tags only on request.
+import * as elb from "@aws-sdk/client-elastic-load-balancing";
+import * as elbv2 from "@aws-sdk/client-elastic-load-balancing-v2";
+import { chunks } from "../../model/collections.js";
+import type { Tags } from "../../model/marks.js";
+import { unlessGone } from "./errors.js";
+import { type TagList, collect, toTags } from "./listings.js";
+import type { Session } from "./session.js";
+
+const MOST_TAGGED_PER_CALL = 20;
+
+export const classicLoadBalancers = ({ elb: client }: Session) =>
+  collect(elb.paginateDescribeLoadBalancers({ client }, {}), (page) => page.LoadBalancerDescriptions);
+export const loadBalancers = ({ elbv2: client }: Session) =>
+  collect(elbv2.paginateDescribeLoadBalancers({ client }, {}), (page) => page.LoadBalancers);
+export const targetGroups = ({ elbv2: client }: Session) =>
+  collect(elbv2.paginateDescribeTargetGroups({ client }, {}), (page) => page.TargetGroups);
+
+export type Tagged<Item> = Item & { readonly cloudId: string; readonly tags: Tags };
+
+/** One member that has vanished fails a whole batch, which is then read singly. What has vanished is left out. */
+async function inBatches<Item>(
+  items: readonly Item[],
+  idOf: (item: Item) => string | undefined,
+  describe: (ids: string[]) => Promise<[string | undefined, TagList][]>,
+): Promise<Tagged<Item>[]> {
+  const batches = chunks(items.map(idOf) as string[], MOST_TAGGED_PER_CALL).map(async (batch) => {
+    const singly = async () =>
+      (await Promise.all(batch.map(async (id) => (await unlessGone(describe([id]))) ?? []))).flat();
+    return (await unlessGone(describe(batch))) ?? (await singly());
+  });
+  const tags = new Map((await Promise.all(batches)).flat());
+  return items
+    .filter((item) => tags.has(idOf(item)))
+    .map((item) => ({ ...item, cloudId: idOf(item)!, tags: toTags(tags.get(idOf(item))) }));
+}
+
+export const withClassicTags = (session: Session, items: readonly elb.LoadBalancerDescription[]) =>
+  inBatches(
+    items,
+    (item) => item.LoadBalancerName,
+    async (LoadBalancerNames) => {
+      const { TagDescriptions = [] } = await session.elb.describeTags({ LoadBalancerNames });
+      return TagDescriptions.map((each) => [each.LoadBalancerName, each.Tags]);
+    },
+  );
+
+export const withElbv2Tags = <Item>(
+  session: Session,
+  items: readonly Item[],
+  arnOf: (item: Item) => string | undefined,
+) =>
+  inBatches(items, arnOf, async (ResourceArns) => {
+    const { TagDescriptions = [] } = await session.elbv2.describeTags({ ResourceArns });
+    return TagDescriptions.map((each) => [each.ResourceArn, each.Tags]);
+  });
+
+/** The ids of its instances, or the addresses that it sends traffic to. */
+export async function targetsOf({ elbv2 }: Session, TargetGroupArn: string): Promise<string[]> {
+  const health = await unlessGone(elbv2.describeTargetHealth({ TargetGroupArn }));
+  return health?.TargetHealthDescriptions?.map(({ Target }) => Target?.Id ?? "") ?? [];
+}
+
+export async function hasDeletionProtection({ elbv2 }: Session, LoadBalancerArn: string): Promise<boolean> {
+  const reply = await unlessGone(elbv2.describeLoadBalancerAttributes({ LoadBalancerArn }));
+  return !!reply?.Attributes?.some(({ Key, Value }) => Key === "deletion_protection.enabled" && Value === "true");
+}

@@ -1,0 +1,72 @@
+// What a state's own entries tell about things in AWS, at no call's cost.
+import { addTo, isDefined } from "../../model/collections.js";
+import { kindKey } from "../../model/kinds/index.js";
+import { networkOf } from "../../model/places.js";
+import { type Resource, property } from "../../model/resource.js";
+import { asList, textAt } from "../../model/values.js";
+
+/** For each kind, the property that names what it takes along, or off the network, when it goes. */
+const TAKES_ALONG: Readonly<Record<string, string>> = {
+  "ec2/vpc": "defaultRouteTableId",
+  "ec2/mainRouteTableAssociation": "originalRouteTableId",
+  "ec2/internetGatewayAttachment": "internetGatewayId",
+  "ec2/vpnGatewayAttachment": "vpnGatewayId",
+  "ec2/natGateway": "networkInterfaceId",
+  "ec2/vpcEndpoint": "networkInterfaceIds",
+};
+
+export const accountOf = ({ outputs }: Resource): string | undefined =>
+  textAt(outputs, "arn")
+    ?.split(":")[4]
+    ?.match(/^\d{12}$/)?.[0];
+
+export class InState {
+  /** Whether the check of the caller's account had something to go by. */
+  readonly namesAccount: boolean;
+  private readonly own: readonly Resource[];
+  private readonly makers = new Map<unknown, string>();
+  private readonly gateways = new Map<string | undefined, string[]>();
+
+  constructor(resources: readonly Resource[]) {
+    this.own = resources.filter(({ type, external, cloudId }) => type.startsWith("aws:") && !external && cloudId);
+    this.namesAccount = this.own.some(accountOf);
+    for (const entry of this.own) {
+      const taken = asList(entry.outputs[TAKES_ALONG[kindKey(entry.type)] ?? ""]);
+      const remoteAccess = asList(entry.outputs.resources).map((each) => textAt(each, "remoteAccessSecurityGroupId"));
+      for (const id of [...taken, ...remoteAccess]) this.makers.set(id, entry.cloudId!);
+    }
+    for (const gateway of this.ofKind("ec2/internetGateway", "ec2/internetGatewayAttachment"))
+      addTo(this.gateways, networkOf(gateway), gateway.cloudId!);
+  }
+
+  /** The networks that a plan could delete, or delete a subnet of. */
+  networks(): string[] {
+    return this.ofKind("ec2/vpc", "ec2/subnet").map(networkOf).filter(isDefined);
+  }
+
+  /** The entries that cannot go while something on the network has a public address. */
+  gatewaysOf(network: string | undefined): string[] {
+    return this.gateways.get(network) ?? [];
+  }
+
+  makerOf(cloudId: string): string | undefined {
+    return this.makers.get(cloudId);
+  }
+
+  /** Whether the provider itself takes away the rules that name the group. */
+  revokesRules(groupId: string): boolean {
+    return this.own.some(({ cloudId, inputs }) => cloudId === groupId && inputs.revokeRulesOnDelete === true);
+  }
+
+  /** A record's id need not hold its full name. */
+  holdsRecord(zoneId: string, name: string): boolean {
+    return this.ofKind("route53/record").some(
+      (record) =>
+        property(record, "zoneId") === zoneId && property(record, "fqdn")?.toLowerCase().replace(/\.$/, "") === name,
+    );
+  }
+
+  private ofKind(...kinds: string[]): Resource[] {
+    return this.own.filter(({ type }) => kinds.includes(kindKey(type)));
+  }
+}

@@ -1,0 +1,67 @@
+// Whose a network interface is, and what it holds.
+import type { NetworkInterface } from "@aws-sdk/client-ec2";
+import { isDefined } from "../../model/collections.js";
+import type { Holder } from "../../model/holders.js";
+
+const USERS_TYPES = ["interface", "efa", "efa-only", "trunk", "branch"];
+const SERVICE_DESCRIPTIONS =
+  /^(ELB |Amazon EKS |AWS Lambda VPC ENI|RDSNetworkInterface|Interface for NAT |VPC Endpoint )/;
+
+/** AWS made it for one of its services, and takes it away again. It may show as available meanwhile. */
+export function isManaged(eni: NetworkInterface): boolean {
+  const { RequesterManaged, Operator, InterfaceType = "interface", Description = "", Status, Attachment } = eni;
+  const servesNoInstance = Status === "in-use" && !Attachment?.InstanceId;
+  return (
+    !!(RequesterManaged || Operator?.Managed) ||
+    servesNoInstance ||
+    !USERS_TYPES.includes(InterfaceType) ||
+    SERVICE_DESCRIPTIONS.test(Description)
+  );
+}
+
+/** By the VPC CNI, or by EKS's controller for the security groups of pods. */
+export const madeByCni = ({ Description = "", TagSet = [] }: NetworkInterface): boolean =>
+  /^aws-(K8S-|k8s-(trunk|branch)-eni)/.test(Description) ||
+  TagSet.some(({ Key }) => Key === "eks:kubernetes-cni-node-name");
+
+/** Lambda leaves these once its role is gone, and the provider deletes them with their subnet or group. */
+export const providerDeletes = ({ Description = "", Status }: NetworkInterface): boolean =>
+  Status === "available" && Description.startsWith("AWS Lambda VPC ENI");
+
+export const usesGroup =
+  (groupId: string) =>
+  ({ Groups }: NetworkInterface) =>
+    !!Groups?.some(({ GroupId }) => GroupId === groupId);
+
+/** Its subnet and its groups. With a public address it also holds `gateways`. */
+export const heldByInterface = (
+  { SubnetId, Groups = [], Association }: NetworkInterface,
+  gateways: readonly string[],
+): string[] =>
+  [SubnetId, ...Groups.map(({ GroupId }) => GroupId), ...(Association?.PublicIp ? gateways : [])].filter(isDefined);
+
+export const stranger = (noun: string, cloudId: string, detail?: string): Holder => ({
+  cloudId,
+  description: `${noun} ${cloudId}${detail ? ` (${detail})` : ""}`,
+  remedy: `Have the owner of ${cloudId} delete or move it.`,
+});
+
+/** How the description of an interface names what it was made for. */
+const MADE_FOR: [noun: string, RegExp][] = [
+  ["load balancer", /^ELB (?:(?:app|net|gwy)\/)?([^/]+)/],
+  ["NAT gateway", /^Interface for NAT Gateway (nat-\w+)/],
+  ["endpoint", /^VPC Endpoint Interface (vpce-\w+)/],
+  ["EKS cluster", /^Amazon EKS (\S+)/],
+];
+
+export function interfaceHolder(eni: NetworkInterface): Holder {
+  const { NetworkInterfaceId, Description = "", Attachment } = eni;
+  if (Attachment?.InstanceId) return stranger("instance", Attachment.InstanceId);
+  const itself = stranger("network interface", NetworkInterfaceId!, Description);
+  if (!isManaged(eni)) return itself;
+  const [noun, pattern] = MADE_FOR.find(([, each]) => each.test(Description)) ?? [];
+  const cloudId = pattern?.exec(Description)?.[1];
+  const maker = cloudId ? `${noun} ${cloudId}` : `what AWS made ${itself.cloudId} for`;
+  const remedy = `Have the owner of ${maker} delete it. If it is gone, AWS frees its interfaces within minutes.`;
+  return { ...(cloudId ? { cloudId, description: maker } : itself), remedy };
+}

@@ -1,0 +1,45 @@
+// The interfaces that the VPC CNI made for pods. One that a live node has attached goes with that node, or shows up later.
+import type { NetworkInterface } from "@aws-sdk/client-ec2";
+import { isDefined } from "../../../model/collections.js";
+import { heldBy } from "../../../model/holders.js";
+import { heldByInterface, interfaceHolder, isManaged, madeByCni } from "../interfaces.js";
+import { toTags } from "../listings.js";
+import { isTerminated } from "../machines.js";
+import { marksIn } from "../marks.js";
+import type { Region } from "../region.js";
+import type { ListedKind, Sighting } from "./kind.js";
+
+function describe(eni: NetworkInterface, { session, state }: Region): Sighting {
+  const [cloudId, tags] = [eni.NetworkInterfaceId!, toTags(eni.TagSet)];
+  const node = tags["node.k8s.amazonaws.com/instance_id"] ?? /^aws-K8S-(i-[0-9a-f]+)$/.exec(eni.Description ?? "")?.[1];
+  const nodes = [node].filter(isDefined);
+  return {
+    name: cloudId,
+    cloudId,
+    network: eni.VpcId,
+    targets: nodes,
+    madeFor: nodes,
+    holds: heldByInterface(eni, state.gatewaysOf(eni.VpcId)),
+    ...marksIn(tags, true),
+    remedy: `The VPC CNI made it${node ? ` for ${node}` : ""}. If no node needs it: aws ec2 delete-network-interface --network-interface-id ${cloudId}`,
+    remove: async () => {
+      if (eni.Attachment?.InstanceId) throw heldBy([interfaceHolder(eni)]);
+      return session.ec2.deleteNetworkInterface({ NetworkInterfaceId: cloudId });
+    },
+  };
+}
+
+export const cniInterface: ListedKind = {
+  type: "aws:ec2/networkInterface:NetworkInterface",
+  sort: "companion",
+  plural: "network interfaces",
+
+  list(region) {
+    const ending = new Set(region.instances.filter(isTerminated).map(({ InstanceId }) => InstanceId));
+    const isLoose = ({ Attachment }: NetworkInterface) =>
+      !Attachment?.InstanceId || (ending.has(Attachment.InstanceId) && !Attachment.DeleteOnTermination);
+    return region.interfaces
+      .filter((eni) => madeByCni(eni) && !isManaged(eni) && isLoose(eni))
+      .map((eni) => describe(eni, region));
+  },
+};

@@ -1,0 +1,62 @@
+// The Route 53 records of the external-dns whose owner id is declared for a cluster.
+import type { ResourceRecordSet, Route53 } from "@aws-sdk/client-route-53";
+import { isDefined } from "../../../model/collections.js";
+import { type Claim, claimsIn, valuesOf } from "../dns-registry.js";
+import { collect } from "../listings.js";
+import type { Region } from "../region.js";
+import type { ListedKind, Sighting } from "./kind.js";
+
+async function recordsIn(route53: Route53, HostedZoneId: string): Promise<ResourceRecordSet[]> {
+  const records: ResourceRecordSet[] = [];
+  for (let from = {}; ;) {
+    const page = await route53.listResourceRecordSets({ HostedZoneId, ...from });
+    records.push(...(page.ResourceRecordSets ?? []));
+    if (!page.IsTruncated) return records;
+    from = {
+      StartRecordName: page.NextRecordName,
+      StartRecordType: page.NextRecordType,
+      StartRecordIdentifier: page.NextRecordIdentifier,
+    };
+  }
+}
+
+const hostOf = (value = "") => value.toLowerCase().replace(/^dualstack\.|\.$/g, "");
+
+function describe(claim: Claim, HostedZoneId: string, route53: Route53, region: Region): Sighting {
+  const { name, setIdentifier, owner, records, doubt } = claim;
+  const hosts = records.flatMap(valuesOf).map(hostOf);
+  const balancers = region.everyBalancer.filter(({ DNSName }) => hosts.includes(hostOf(DNSName)));
+  // Route 53 takes all or none of these, and only if each is still as it was listed.
+  const Changes = records.map((ResourceRecordSet) => ({ Action: "DELETE" as const, ResourceRecordSet }));
+  return {
+    name,
+    cloudId: [HostedZoneId, name, records[0]!.Type, setIdentifier].filter(isDefined).join("_"),
+    owners: region.clusters.filter((cluster) => cluster.externalDnsOwnerId === owner).map((cluster) => cluster.name),
+    declared: true,
+    objection: region.state.holdsRecord(HostedZoneId, name) ? "the stack manages a record of that name" : doubt,
+    targets: [],
+    usedBy: balancers.map((each) => ("LoadBalancerArn" in each ? each.LoadBalancerArn! : each.LoadBalancerName!)),
+    remove: () => route53.changeResourceRecordSets({ HostedZoneId, ChangeBatch: { Changes } }),
+  };
+}
+
+export const dnsRecord: ListedKind = {
+  type: "aws:route53/record:Record",
+  sort: "companion",
+  plural: "DNS records",
+
+  async list(region) {
+    const owners = region.clusters.map(({ externalDnsOwnerId }) => externalDnsOwnerId).filter(isDefined);
+    if (owners.length === 0) return [];
+    const route53 = await region.session.route53();
+    const { paginateListHostedZones } = await import("@aws-sdk/client-route-53");
+    const zones = await collect(paginateListHostedZones({ client: route53 }, {}), (page) => page.HostedZones);
+    const sightings: Sighting[] = [];
+    // One at a time, since Route 53 allows an account five calls a second.
+    for (const zoneId of zones.map(({ Id }) => Id!.replace("/hostedzone/", ""))) {
+      const records = await recordsIn(route53, zoneId);
+      sightings.push(...claimsIn(records, owners).map((claim) => describe(claim, zoneId, route53, region)));
+    }
+    return sightings;
+  },
+};

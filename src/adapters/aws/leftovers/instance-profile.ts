@@ -1,0 +1,51 @@
+// The instance profiles that Karpenter made. IAM is global, so one must have both the cluster's tag and the region's.
+import type { IAM, InstanceProfile } from "@aws-sdk/client-iam";
+import { isDefined } from "../../../model/collections.js";
+import { clustersInTags } from "../../../model/marks.js";
+import { unlessGone } from "../errors.js";
+import { collect, toTags } from "../listings.js";
+import { isTerminated } from "../machines.js";
+import { marksIn } from "../marks.js";
+import type { ListedKind } from "./kind.js";
+
+const REGION_TAG = "topology.kubernetes.io/region";
+
+/** The role is not the profile's to delete. */
+async function remove(iam: IAM, { InstanceProfileName, Roles = [] }: InstanceProfile) {
+  for (const { RoleName } of Roles)
+    await unlessGone(iam.removeRoleFromInstanceProfile({ InstanceProfileName, RoleName }));
+  return iam.deleteInstanceProfile({ InstanceProfileName });
+}
+
+export const instanceProfile: ListedKind = {
+  type: "aws:iam/instanceProfile:InstanceProfile",
+  sort: "companion",
+  plural: "instance profiles",
+
+  async list({ session, clusters, instances }) {
+    if (clusters.length === 0) return [];
+    const [iam, region] = await Promise.all([session.iam(), session.ec2.config.region()]);
+    const { paginateListInstanceProfiles } = await import("@aws-sdk/client-iam");
+    const all = await collect(
+      paginateListInstanceProfiles({ client: iam, pageSize: 1000 }, {}),
+      (page) => page.InstanceProfiles,
+    );
+    // The listing has no tags, so names and paths choose which to read. They prove nothing.
+    const mayBeOurs = ({ InstanceProfileName = "", Path = "" }: InstanceProfile) =>
+      clusters.some(
+        ({ name }) => InstanceProfileName.startsWith(`${name}_`) || Path.startsWith(`/karpenter/${region}/${name}/`),
+      );
+    const reading = all
+      .filter(mayBeOurs)
+      .map(({ InstanceProfileName }) => unlessGone(iam.getInstanceProfile({ InstanceProfileName })));
+    const profiles = (await Promise.all(reading)).map((reply) => reply?.InstanceProfile).filter(isDefined);
+
+    return profiles.flatMap((profile) => {
+      const [name, tags] = [profile.InstanceProfileName!, toTags(profile.Tags)];
+      if (tags[REGION_TAG] !== region || clustersInTags(tags).owners.length === 0) return [];
+      const users = instances.filter((each) => !isTerminated(each) && each.IamInstanceProfile?.Arn === profile.Arn);
+      const usedBy = users.map(({ InstanceId }) => InstanceId!);
+      return { name, cloudId: name, targets: [], usedBy, ...marksIn(tags, true), remove: () => remove(iam, profile) };
+    });
+  },
+};

@@ -1,0 +1,27 @@
+// The instances that Karpenter launched.
+import { toTags } from "../listings.js";
+import { isTerminated, scaledFor } from "../machines.js";
+import { footprintOf } from "../obstacles/instance.js";
+import type { ListedKind } from "./kind.js";
+
+export const instance: ListedKind = {
+  type: "aws:ec2/instance:Instance",
+  sort: "machine",
+  plural: "instances",
+
+  list: (region) =>
+    region.instances.flatMap((each) => {
+      const [cloudId, owner] = [each.InstanceId!, scaledFor(each)];
+      // One that is shutting down still counts, since it lets go of its interfaces and volumes only at the end.
+      if (!owner || each.State?.Name === "terminated" || !region.networks.includes(each.VpcId!)) return [];
+      return {
+        name: toTags(each.Tags)["karpenter.sh/nodeclaim"] ?? cloudId,
+        cloudId,
+        network: each.VpcId,
+        owners: [owner],
+        targets: [],
+        holds: isTerminated(each) ? undefined : footprintOf(each, region),
+        remove: () => region.session.ec2.terminateInstances({ InstanceIds: [cloudId] }),
+      };
+    }),
+};

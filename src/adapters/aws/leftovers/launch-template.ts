@@ -1,0 +1,29 @@
+// The launch templates that Karpenter made.
+import { kubernetesClusterTag } from "../../../model/marks.js";
+import { launchTemplates, toTags, withTags } from "../listings.js";
+import { madeByKarpenter, marksIn } from "../marks.js";
+import type { ListedKind } from "./kind.js";
+
+export const launchTemplate: ListedKind = {
+  type: "aws:ec2/launchTemplate:LaunchTemplate",
+  sort: "companion",
+  plural: "launch templates",
+
+  async list({ session, clusters }) {
+    const tagged = await withTags(
+      launchTemplates,
+      session,
+      clusters.map(({ name }) => kubernetesClusterTag(name)),
+    );
+    // Others with the cluster's tag are a stack's, or the copy that a node group makes and deletes.
+    return tagged
+      .filter(({ Tags, Operator }) => madeByKarpenter(toTags(Tags)) && !Operator?.Managed)
+      .map(({ LaunchTemplateId, LaunchTemplateName, Tags }) => ({
+        name: LaunchTemplateName!,
+        cloudId: LaunchTemplateId!,
+        targets: [],
+        ...marksIn(toTags(Tags), true),
+        remove: () => session.ec2.deleteLaunchTemplate({ LaunchTemplateId }),
+      }));
+  },
+};

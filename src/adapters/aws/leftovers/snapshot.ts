@@ -1,0 +1,34 @@
+import { kubernetesClusterTag } from "../../../model/marks.js";
+import { snapshots, toTags, withTags } from "../listings.js";
+import { marksIn } from "../marks.js";
+import type { ListedKind } from "./kind.js";
+
+const DRIVER_TAG = "CSIVolumeSnapshotName";
+
+export const snapshot: ListedKind = {
+  type: "aws:ebs/snapshot:Snapshot",
+  sort: "disk",
+  plural: "snapshots",
+
+  async list({ session, clusters }) {
+    if (clusters.length === 0) return [];
+    const names = clusters.map(({ name }) => name);
+    const listed = await withTags(snapshots, session, [...names.map(kubernetesClusterTag), DRIVER_TAG]);
+    return listed.map(({ SnapshotId, VolumeId, VolumeSize, Tags }) => {
+      const tags = toTags(Tags);
+      const { objection, ...marks } = marksIn(tags, true);
+      // Backup tools copy a volume's tags to their own snapshots of it.
+      const isBackup = !(DRIVER_TAG in tags);
+      return {
+        name: tags[DRIVER_TAG] ?? tags.Name ?? SnapshotId!,
+        cloudId: SnapshotId!,
+        sizeGiB: VolumeSize,
+        targets: [],
+        madeFor: [VolumeId!],
+        ...marks,
+        objection: objection ?? (isBackup ? "it has the cluster's tag, but no VolumeSnapshot made it" : undefined),
+        remove: () => session.ec2.deleteSnapshot({ SnapshotId }),
+      };
+    });
+  },
+};

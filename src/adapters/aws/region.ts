@@ -1,0 +1,119 @@
+// What one survey lists once for all kinds. Only what may be a cluster's costs a call of its own.
+import type { Instance, NetworkInterface, SecurityGroup } from "@aws-sdk/client-ec2";
+import type { LoadBalancerDescription } from "@aws-sdk/client-elastic-load-balancing";
+import type { LoadBalancer, TargetGroup } from "@aws-sdk/client-elastic-load-balancing-v2";
+import { isDefined, unique } from "../../model/collections.js";
+import { DEFAULT_CLUSTER_NAME, type Tags, kubernetesClusterTag } from "../../model/marks.js";
+import type { Survey } from "../../model/ports.js";
+import * as balancers from "./balancers.js";
+import type { Tagged } from "./balancers.js";
+import type { InState } from "./in-state.js";
+import * as list from "./listings.js";
+import { isInstanceId } from "./machines.js";
+import { BALANCER_CONTROLLER_TAG, namesService, ownersIn } from "./marks.js";
+import type { Session } from "./session.js";
+
+export interface Region {
+  readonly session: Session;
+  readonly state: InState;
+  readonly networks: readonly string[];
+  /** Those that are sure to be in this account and region. What is on no network is listed only for them. */
+  readonly clusters: Survey["clusters"];
+  /** Those on the networks, and those that have a cluster's tag. */
+  readonly instances: readonly Instance[];
+  readonly groups: readonly SecurityGroup[];
+  readonly interfaces: readonly NetworkInterface[];
+  /** All in the region. */
+  readonly everyBalancer: readonly (LoadBalancerDescription | LoadBalancer)[];
+  /** Those on the networks and on a namesake's. */
+  readonly classic: readonly Tagged<LoadBalancerDescription>[];
+  /** One that is no `candidate` could not be swept, so its targets are not read. */
+  readonly v2: readonly (Tagged<LoadBalancer> & { readonly candidate: boolean })[];
+  /** The candidates and those that they use, each with the instances that it sends traffic to. */
+  readonly targetGroups: readonly (Tagged<TargetGroup> & { readonly instances: string[] })[];
+}
+
+const networksOf = (items: readonly { VpcId?: string }[]) => items.map(({ VpcId }) => VpcId).filter(isDefined);
+
+/** A target is an instance, or the address of a pod on one. */
+function instancesBehind(
+  targets: readonly string[],
+  network: string | undefined,
+  interfaces: readonly NetworkInterface[],
+): string[] {
+  const isTarget = ({ PrivateIpAddresses = [] }: NetworkInterface) =>
+    PrivateIpAddresses.some(({ PrivateIpAddress = "" }) => targets.includes(PrivateIpAddress));
+  const behind = interfaces.filter((eni) => eni.VpcId === network && isTarget(eni));
+  return unique([
+    ...targets.filter(isInstanceId),
+    ...behind.map(({ Attachment }) => Attachment?.InstanceId).filter(isDefined),
+  ]);
+}
+
+export async function listRegion(session: Session, state: InState, where: Survey): Promise<Region> {
+  const names = unique(where.clusters.map(({ name }) => name));
+  const clusterTags = names.map(kubernetesClusterTag);
+  const [named, tagged, allClassic, allV2, allTargetGroups, ...taggedGroups] = await Promise.all([
+    list.instances(session, "instance-id", where.machines.filter(isInstanceId)),
+    list.withTags(list.instances, session, clusterTags),
+    balancers.classicLoadBalancers(session),
+    balancers.loadBalancers(session),
+    names.length > 0 ? balancers.targetGroups(session) : [],
+    list.withTags(list.securityGroups, session, clusterTags),
+    list.securityGroups(session, `tag:${BALANCER_CONTROLLER_TAG}`, names),
+  ]);
+  const networks = unique([...where.networks.filter((id) => id.startsWith("vpc-")), ...networksOf(named)]);
+  // EC2 can filter by tag, which shows the few other networks whose load balancers may be a namesake's.
+  const near = new Set<string | undefined>([...networks, ...networksOf([...tagged, ...taggedGroups.flat()])]);
+  const [instances, groups, interfaces, classic, taggedV2, taggedTargetGroups] = await Promise.all([
+    list.instances(session, "vpc-id", networks),
+    list.securityGroups(session, "vpc-id", networks),
+    list.interfaces(session, "vpc-id", networks),
+    balancers.withClassicTags(
+      session,
+      allClassic.filter(({ VPCId }) => near.has(VPCId)),
+    ),
+    balancers.withElbv2Tags(
+      session,
+      allV2.filter(({ VpcId }) => near.has(VpcId)),
+      (each) => each.LoadBalancerArn,
+    ),
+    balancers.withElbv2Tags(
+      session,
+      allTargetGroups.filter(({ VpcId }) => networks.includes(VpcId!)),
+      (each) => each.TargetGroupArn,
+    ),
+  ]);
+
+  function isCandidate({ tags, VpcId = "" }: { tags: Tags; VpcId?: string }): boolean {
+    const owners = ownersIn(tags);
+    if (names.length === 0 || !networks.includes(VpcId)) return false;
+    if (owners.length === 0) return namesService(tags) || state.networks().includes(VpcId);
+    return owners.some((owner) => names.includes(owner) || owner === DEFAULT_CLUSTER_NAME);
+  }
+  const v2 = taggedV2.map((each) => ({ ...each, candidate: isCandidate(each) }));
+  const servesCandidate = ({ LoadBalancerArns = [] }: TargetGroup) =>
+    v2.some(({ cloudId, candidate }) => candidate && LoadBalancerArns.includes(cloudId));
+  const targetGroups = taggedTargetGroups
+    .filter((group) => isCandidate(group) || servesCandidate(group))
+    .map(async (group) => ({
+      ...group,
+      instances: instancesBehind(await balancers.targetsOf(session, group.cloudId), group.VpcId, interfaces),
+    }));
+
+  // Every VPC has a group, so this shows the account to be the right one even if the state has no ARN left.
+  const isHere = (network: string) => groups.some(({ VpcId }) => VpcId === network);
+  return {
+    session,
+    state,
+    networks,
+    clusters: where.clusters.filter((cluster) => state.namesAccount || cluster.networks.some(isHere)),
+    instances: [...new Map([...named, ...tagged, ...instances].map((each) => [each.InstanceId, each])).values()],
+    groups,
+    interfaces,
+    everyBalancer: [...allClassic, ...allV2],
+    classic,
+    v2,
+    targetGroups: await Promise.all(targetGroups),
+  };
+}
