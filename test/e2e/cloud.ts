@@ -1,5 +1,6 @@
 // Asks the cloud what exists, by another path than the product's.
 import { filter } from "../sandbox/aws/clients.js";
+import { leadsElsewhere } from "../sandbox/environment.js";
 
 /** One line for each thing, rule and attachment, so that two listings compare as a whole. */
 export async function listCloud({ ec2, elb, elbv2, iam, eks, route53 }) {
@@ -52,3 +53,42 @@ export async function listCloud({ ec2, elb, elbv2, iam, eks, route53 }) {
 
 /** The calls so far that could have changed something. */
 export const writesTo = (proxy) => proxy.calls.filter(({ action }) => !/:(Describe|Get|List)/.test(action)).length;
+
+const iamAction = ({ action }) => action.replace(/^elb(v2)?:/, "elasticloadbalancing:");
+/** Fixtures use the sandbox's own key, and the engine's calls are the provider's business. */
+const isProducts = ({ key, byEngine, service }) => key === PRODUCT_KEY && !byEngine && service !== "sts";
+export const PRODUCT_KEY = "product";
+
+/** The IAM actions of the product's own calls among these, sorted. */
+export const actionsIn = (calls) => [...new Set(calls.filter(isProducts).map(iamAction))].sort();
+
+/** A fault that denies the product all else. */
+export const allowOnly = (actions) => ({
+  when: (_params, call) => isProducts(call) && !actions.includes(iamAction(call)),
+  code: "AccessDenied",
+  status: 403,
+});
+
+/** Faults that fail every third call of the product and the engine. */
+export function failEveryThird() {
+  const replies = [
+    ["Throttling", 400],
+    ["RequestLimitExceeded", 503],
+    ["InternalError", 500],
+  ];
+  let calls = 0;
+  const count = { when: (_params, { key }) => void (key === PRODUCT_KEY && calls++) };
+  const failing = replies.map(([code, status], index) => ({
+    code,
+    status,
+    when: (_params, { key }) => key === PRODUCT_KEY && calls % 9 === index * 3,
+  }));
+  return [count, ...failing];
+}
+
+/** Points the library in this process, and the command line, at the sandbox with the product's own key. */
+export function useProductKey({ env }) {
+  env.AWS_ACCESS_KEY_ID = PRODUCT_KEY;
+  for (const name of Object.keys(process.env).filter(leadsElsewhere)) delete process.env[name];
+  Object.assign(process.env, env, { AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: "true" });
+}

@@ -26,7 +26,7 @@ const retryStrategy: EC2ClientConfig["retryStrategy"] = {
   recordSuccess() {},
 };
 
-export const TRANSPORT = {
+export const TRANSPORT: Pick<EC2ClientConfig, "retryStrategy" | "requestHandler"> = {
   retryStrategy,
   requestHandler: { connectionTimeout: 5_000, requestTimeout: 30_000, throwOnRequestTimeout: true },
 };

@@ -1,0 +1,10 @@
+// The IAM policies that docs/aws.md gives.
+import { readFileSync } from "node:fs";
+
+const text = readFileSync(new URL("../docs/aws.md", import.meta.url), "utf8");
+const [forPlan, forDestroy] = [...text.matchAll(/```json\n([^`]*)```/g)].map(([, json]) => JSON.parse(json).Statement);
+
+/** Each statement's actions, by its Sid. */
+export const STATEMENTS = Object.fromEntries([...forPlan, ...forDestroy].map(({ Sid, Action }) => [Sid, Action]));
+export const PLAN_ACTIONS = forPlan.flatMap(({ Action }) => Action);
+export const DESTROY_ACTIONS = Object.values(STATEMENTS).flat();
