@@ -6,7 +6,7 @@ import { addNetwork } from "../sandbox/scenario.js";
 import { listCloud } from "./cloud.js";
 import { succeeded, useSandbox } from "./harness.js";
 
-const sandbox = await useSandbox();
+const sandbox = await useSandbox({ kubernetes: false });
 const { aws, proxy } = sandbox;
 afterEach(() => (proxy.faults = []));
 
@@ -15,11 +15,11 @@ async function deploy(settings = {}) {
   return { stack, ...(await stack.outputs()) };
 }
 
-test("a stranger's interface is named after --timeout, and waited out by a rerun", async () => {
+test("an interface that AWS manages is named after --timeout, and waited out by a rerun", async () => {
   const before = await listCloud(aws);
   const { stack, subnetId } = await deploy();
   const { NetworkInterfaceId } = (
-    await aws.ec2.createNetworkInterface({ SubnetId: subnetId, Description: "a scanner" })
+    await aws.ec2.createNetworkInterface({ SubnetId: subnetId, Description: "RDSNetworkInterface" })
   ).NetworkInterface;
 
   const { code, stdout } = await stack.teardown("destroy", ["--yes", "--timeout", "3s"]);
@@ -27,10 +27,10 @@ test("a stranger's interface is named after --timeout, and waited out by a rerun
   assert.match(
     stdout,
     new RegExp(
-      `Remains: Subnet subnet \\(${subnetId}\\): in use by network interface ${NetworkInterfaceId} \\(a scanner\\)`,
+      `Remains: Subnet subnet \\(${subnetId}\\): in use by network interface ${NetworkInterfaceId} \\(RDSNetworkInterface\\)`,
     ),
   );
-  assert.match(stdout, /It holds back Vpc vpc\.\n {2}Have the owner of eni-/);
+  assert.match(stdout, /It holds back Vpc vpc\.\n {2}Have the owner of the database/);
   assert.deepEqual(await stack.names(), ["subnet", "vpc"], "the group went meanwhile");
   assert.ok((await listCloud(aws)).includes(NetworkInterfaceId));
 

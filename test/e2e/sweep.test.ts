@@ -7,7 +7,7 @@ import { addNetwork } from "../sandbox/scenario.js";
 import { listCloud } from "./cloud.js";
 import { succeeded, useSandbox, verdictsIn } from "./harness.js";
 
-const sandbox = await useSandbox();
+const sandbox = await useSandbox({ kubernetes: false });
 const { aws, proxy } = sandbox;
 const { ec2, elb, elbv2 } = aws;
 

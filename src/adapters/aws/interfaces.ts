@@ -61,7 +61,7 @@ export function interfaceHolder(eni: NetworkInterface): Holder {
   if (!isManaged(eni)) return itself;
   const [noun, pattern] = MADE_FOR.find(([, each]) => each.test(Description)) ?? [];
   const cloudId = pattern?.exec(Description)?.[1];
-  const maker = cloudId ? `${noun} ${cloudId}` : `what AWS made ${itself.cloudId} for`;
+  const maker = cloudId ? `${noun} ${cloudId}` : "the database, function or other service behind it";
   const remedy = `Have the owner of ${maker} delete it. If it is gone, AWS frees its interfaces within minutes.`;
   return { ...(cloudId ? { cloudId, description: maker } : itself), remedy };
 }
