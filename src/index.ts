@@ -1,5 +1,6 @@
 // The library's public face. The helpers for Pulumi programs are in "cluster-teardown/marks".
 export { type CheckOptions, check } from "./check.js";
+export { type GcClusterOptions, type GcPlanOptions, gcCluster, planGcCluster } from "./gc-cloud.js";
 export { protect, unprotect } from "./protection.js";
 export { destroy, explain, plan, readPlan } from "./teardown.js";
 export { Refusal } from "./model/errors.js";

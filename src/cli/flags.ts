@@ -21,7 +21,7 @@ export function parseOverrides(text: string, previous: Record<string, string> = 
 }
 
 /** Silently taking the last of two values would act on a different set than the caller meant. */
-function once(value: string, previous: string | undefined): string {
+export function once(value: string, previous: string | undefined): string {
   if (previous === undefined) return value;
   throw new InvalidArgumentError("Give this flag only once.");
 }

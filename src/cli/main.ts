@@ -6,6 +6,7 @@ import { addCheckCommand } from "./check-command.js";
 import type { DestroyFlags } from "./destroy.js";
 import { EXIT } from "./exit-codes.js";
 import { addPlanFlags, addStackFlags, parseDuration, repeated } from "./flags.js";
+import { addGcCommand } from "./gc.js";
 import type { MarkFlags } from "./marking.js";
 import type { PlanFlags } from "./plan.js";
 import { plain } from "./terminal.js";
@@ -73,6 +74,7 @@ for (const [verb, description] of [
 }
 
 addCheckCommand(program);
+addGcCommand(program);
 
 try {
   await program.parseAsync();
