@@ -44,6 +44,8 @@ export interface Cluster extends ClusterMemory {
   readonly resource?: Resource;
   /** The entries that make it up, Kubernetes objects aside. */
   readonly members: readonly Resource[];
+  /** The file that teardown.yaml gives for access to it. */
+  readonly kubeconfig?: string;
   /** The ids of the Kubernetes providers that point at it. */
   readonly providers: readonly string[];
 }

@@ -14,7 +14,9 @@ export interface EngineRun {
 export interface Engine {
   /** How many bytes of URNs one run can take. */
   readonly capacity: number;
-  /** Takes exactly the targets. Gives those that remain, each with its failure unless it was never tried. */
+  /** How many stacks may have a run at once. Default: all. */
+  readonly parallel?: number;
+  /** Takes exactly the targets, which are of one stack. Gives those that remain, each with its failure unless it was never tried. */
   destroy(run: EngineRun): Promise<Map<string, Failure | undefined>>;
   /** Drops entries from the state, after a backup, and deletes nothing. */
   forget(resources: readonly Resource[]): Promise<void>;

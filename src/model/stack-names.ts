@@ -1,0 +1,36 @@
+// Stack names as Pulumi writes them: STACK, ORGANIZATION/STACK or ORGANIZATION/PROJECT/STACK.
+import { globMatcher } from "./selector.js";
+
+export interface StackId {
+  readonly project: string;
+  readonly stack: string;
+}
+
+export const shortName = (name: string): string => name.split("/").at(-1)!;
+
+/** Undefined unless the name is fully qualified. */
+export const projectIn = (name: string): string | undefined =>
+  name.split("/").length === 3 ? name.split("/")[1] : undefined;
+
+export const keyOf = ({ project, stack }: StackId): string => `${project}/${stack}`;
+
+export const isGlob = (name: string): boolean => name.includes("*");
+
+/** Part by part, so that a `*` never reaches into another organization or project. */
+export function matchesName(glob: string, name: string): boolean {
+  const [globs, parts] = [glob.split("/"), name.split("/")];
+  return globs.length === parts.length && globs.every((each, index) => globMatcher(each)(parts[index]!));
+}
+
+export const stacksIn = (stack: string | readonly string[] | undefined): readonly string[] =>
+  typeof stack === "string" ? [stack] : (stack ?? []);
+
+/** One stack needs another. Both are named as the plan names them. */
+export interface StackUse {
+  readonly user: string;
+  readonly used: string;
+  readonly how: "reference" | "declared" | "inferred";
+  readonly why: string;
+}
+
+export const describeUse = ({ user, used, why }: StackUse): string => `stack ${user} uses ${used} (${why})`;
