@@ -6,12 +6,17 @@ import { mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { after, test } from "node:test";
 import { stringify } from "yaml";
+import { bundle } from "../sandbox/bundle.js";
 import { REPO } from "../sandbox/environment.js";
 import { whyNoOpenStack } from "../sandbox/openstack/packages.js";
 import { startSandbox } from "../sandbox/sandbox.js";
 import { scratchFolder } from "../files.js";
 
 export const TEARDOWN = join(REPO, "dist/cli/main.js");
+/** The same in one file, which starts much faster. */
+export const BUNDLED_TEARDOWN = await bundle(TEARDOWN, join(REPO, "dist"));
+// Nothing here needs extra certificates, and Node.js would read them at each start.
+delete process.env.NODE_EXTRA_CA_CERTS;
 
 /** A promise of the result, which also has the process and what it has printed so far. */
 export function run(command, args, options) {
@@ -39,7 +44,7 @@ export function assertRefused(result, message) {
 function stackAt(sandbox, cwd, name) {
   const pulumi = (...args) => run("pulumi", [...args, "--stack", name, "--non-interactive"], { cwd, env: sandbox.env });
   const teardown = (command, args = [], env = {}) =>
-    run(process.execPath, [TEARDOWN, command, "--stack", name, "--cwd", cwd, ...args], {
+    run(process.execPath, [BUNDLED_TEARDOWN, command, "--stack", name, "--cwd", cwd, ...args], {
       env: { ...sandbox.env, ...env },
     });
   const state = async () => JSON.parse(succeeded(await pulumi("stack", "export")).stdout).deployment.resources ?? [];

@@ -1,12 +1,15 @@
 // The environment that points Pulumi, its plugins and the SDKs at one sandbox, and at nothing else.
-import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { delimiter, join } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
-import { findOnPath } from "./processes.js";
+import { pathToFileURL } from "node:url";
+import { bundle } from "./bundle.js";
+import { GOGC, findOnPath } from "./processes.js";
+import { REPO } from "./repo.js";
 import { OPENSTACK_PROVIDER } from "./tools.js";
 
-export const REPO = fileURLToPath(new URL("../..", import.meta.url));
+export { REPO };
+export const PLUGINS = ["aws", "kubernetes", "openstack"];
 export const REGION = "us-east-1";
 export const usesOfficialPlugins = () => process.env.SANDBOX_PLUGINS === "official";
 
@@ -14,33 +17,31 @@ const require = createRequire(import.meta.url);
 /** Node's arguments for running TypeScript from any folder. */
 export const TSX = ["--import", pathToFileURL(require.resolve("tsx")).href];
 
-export const sdkVersion = (plugin) => require(join(REPO, "node_modules/@pulumi", plugin, "package.json")).version;
-
 export const shellQuote = (text) => `'${text.replaceAll("'", `'\\''`)}'`;
 
 /** Fills a folder for PATH with what the user's own installation lacks. */
-function writeCommands(bin, tools) {
-  const command = (name, ...args) => {
-    const line = [process.execPath, ...args].map(shellQuote).join(" ");
-    writeFileSync(join(bin, name), `#!/bin/sh\nexec ${line} "$@"\n`, { mode: 0o755 });
+async function writeCommands(bin, tools) {
+  const command = (name, args, before = "") => {
+    const script = `#!/bin/sh\n${before}exec ${args.map(shellQuote).join(" ")} "$@"\n`;
+    writeFileSync(join(bin, name), script, { mode: 0o755 });
   };
-  const plugin = (name, file) => command(name, ...TSX, join(REPO, "test/sandbox/plugins", file));
+  const plugin = async (name, file) => {
+    const script = await bundle(join(import.meta.dirname, "plugins", `${file}.ts`), import.meta.dirname);
+    // Node.js would read every extra certificate at each start, and nothing here needs one.
+    command(name, [process.execPath, script], "unset NODE_EXTRA_CA_CERTS\n");
+  };
   mkdirSync(bin);
-  if (!usesOfficialPlugins()) {
-    plugin("pulumi-resource-aws", "aws.ts");
-    plugin("pulumi-resource-kubernetes", "kubernetes.ts");
-    plugin("pulumi-resource-openstack", "openstack.ts");
-  }
-  if (!findOnPath("pulumi")) symlinkSync(join(tools, "bin/pulumi"), join(bin, "pulumi"));
+  for (const name of usesOfficialPlugins() ? [] : PLUGINS) await plugin(`pulumi-resource-${name}`, name);
+  if (!findOnPath("pulumi")) command("pulumi", [join(tools, "bin/pulumi")], `export GOGC=${GOGC}\n`);
   if (!findOnPath("pulumi-language-nodejs")) {
-    plugin("pulumi-language-nodejs", "nodejs.ts");
-    command("pulumi-analyzer-policy", require.resolve("@pulumi/pulumi/cmd/run-policy-pack"));
+    await plugin("pulumi-language-nodejs", "nodejs");
+    command("pulumi-analyzer-policy", [process.execPath, require.resolve("@pulumi/pulumi/cmd/run-policy-pack")]);
   }
 }
 
 /** The variables that one sandbox sets. `withSettings` lays them over an environment. */
-export function createSettings({ dir, tools, awsEndpoint }) {
-  writeCommands(join(dir, "bin"), tools);
+export async function createSettings({ dir, tools, awsEndpoint }) {
+  await writeCommands(join(dir, "bin"), tools);
   mkdirSync(join(dir, "backend"));
   return {
     PATH: join(dir, "bin"),

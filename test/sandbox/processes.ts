@@ -53,6 +53,9 @@ export async function waitFor(what, check, seconds = 90, everyMs = 150) {
   }
 }
 
+/** A Go program spends a third of its start on collecting garbage, unless it may use more memory. */
+export const GOGC = "800";
+
 const running = new Set();
 process.once("exit", () => running.forEach((child) => child.kill("SIGKILL")));
 
@@ -60,7 +63,7 @@ process.once("exit", () => running.forEach((child) => child.kill("SIGKILL")));
 export async function startServer(command, args, { dir, env, isReady = async () => true, seconds = 180 }) {
   const logFile = join(dir, `${basename(command)}.log`);
   const log = openSync(logFile, "a");
-  const child = spawn(command, args, { cwd: dir, env, stdio: ["ignore", log, log] });
+  const child = spawn(command, args, { cwd: dir, env: { GOGC, ...env }, stdio: ["ignore", log, log] });
   closeSync(log);
   running.add(child);
   const ended = once(child, "exit").finally(() => running.delete(child));

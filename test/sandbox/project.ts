@@ -5,7 +5,8 @@ import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { parse, stringify } from "yaml";
-import { REPO, sdkVersion, usesOfficialPlugins } from "./environment.js";
+import { PLUGINS, usesOfficialPlugins } from "./environment.js";
+import { REPO, sdkVersion } from "./repo.js";
 
 export async function createProject({ dir, env }) {
   const project = join(dir, "project");
@@ -15,7 +16,7 @@ export async function createProject({ dir, env }) {
   const { stackConfigDir, ...settings } = parse(readFileSync(join(REPO, "Pulumi.yaml"), "utf8"));
   writeFileSync(join(project, "Pulumi.yaml"), stringify(settings));
 
-  for (const plugin of usesOfficialPlugins() ? ["aws", "kubernetes", "openstack"] : []) {
+  for (const plugin of usesOfficialPlugins() ? PLUGINS : []) {
     await pulumi("plugin", "install", "resource", plugin, sdkVersion(plugin));
   }
 

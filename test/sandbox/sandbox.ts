@@ -26,7 +26,7 @@ export async function startSandbox(dir, { aws = true, kubernetes = true } = {}) 
     aws ? import("./moto.js").then(({ startAws }) => startAws({ dir, tools })) : refuseAws(),
     kubernetes ? startControlPlane({ dir, tools }) : undefined,
   ]);
-  const settings = createSettings({ dir, tools, awsEndpoint: account.endpoint });
+  const settings = await createSettings({ dir, tools, awsEndpoint: account.endpoint });
   const env = withSettings(settings);
   const { project, addStack } = await createProject({ dir, env });
   const { image, proxy } = account;

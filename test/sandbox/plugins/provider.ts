@@ -7,7 +7,7 @@ import statusPb from "@pulumi/pulumi/proto/status_pb.js";
 import anyPb from "google-protobuf/google/protobuf/any_pb.js";
 import emptyPb from "google-protobuf/google/protobuf/empty_pb.js";
 import structPb from "google-protobuf/google/protobuf/struct_pb.js";
-import { sdkVersion } from "../environment.js";
+import { sdkVersion } from "../repo.js";
 import { serve, unary } from "./serve.js";
 
 const props = (value) => value?.toJavaScript() ?? {};

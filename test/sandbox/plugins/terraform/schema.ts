@@ -67,6 +67,11 @@ function fromBlock(block: Block): ObjectType {
   return { kind: "object", fields };
 }
 
+/** Lists that Pulumi shows as their one element, though the provider's schema does not limit them. */
+const SINGLE = new Set(["certificate_authority"]);
+const asPulumiShows = (key: string, field: Field) =>
+  SINGLE.has(key) && field.type?.kind === "list" ? { ...field, single: true } : field;
+
 export class Schemas {
   private loaded = new Map<string, Schema>();
   private constructor(private dir: string) {}
@@ -107,7 +112,7 @@ export class Schemas {
 
   get(kind: "provider" | "resource" | "data", name: string): Schema {
     const file = join(this.dir, kind, name);
-    if (!this.loaded.has(file)) this.loaded.set(file, JSON.parse(readFileSync(file, "utf8")));
+    if (!this.loaded.has(file)) this.loaded.set(file, JSON.parse(readFileSync(file, "utf8"), asPulumiShows));
     return this.loaded.get(file)!;
   }
 }
