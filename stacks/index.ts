@@ -2,12 +2,14 @@
 import * as pulumi from "@pulumi/pulumi";
 import { dev } from "./dev/index.js";
 import { edge } from "./edge/index.js";
+import { eks } from "./eks/index.js";
 import { shared } from "./shared.js";
 
 const PROGRAMS = new Map<string, () => Record<string, unknown>>([
   ["shared", shared],
   ["dev", dev],
   ["edge", edge],
+  ["eks", eks],
 ]);
 
 export default function main(): Record<string, unknown> {

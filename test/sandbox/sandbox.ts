@@ -18,7 +18,7 @@ async function refuseAws() {
 
 const lazily = (start, started = undefined) => Object.assign(() => (started ??= start()), { ifStarted: () => started });
 
-/** `aws` and `kubernetes` can be turned off, and `shared` and `dev` need both. OpenStack starts on first use. */
+/** `aws` and `kubernetes` can be turned off, and the AWS examples need both. OpenStack starts on first use. */
 export async function startSandbox(dir, { aws = true, kubernetes = true } = {}) {
   const tools = await installTools();
   mkdirSync(dir, { recursive: true, mode: 0o700 });
@@ -37,7 +37,9 @@ export async function startSandbox(dir, { aws = true, kubernetes = true } = {}) 
     const { CloudController, NODE_BOOTSTRAP } = await import("./cloud-controller.js");
     controller = new CloudController(api, account.clients, proxy);
     const config = { "aws:region": env.AWS_REGION, "aws:skipMetadataApiCheck": "true" };
+    proxy.eks.serve({ kubeconfig, image, userData: NODE_BOOTSTRAP, bin: settings.PATH });
     await addStack("shared", config);
+    await addStack("eks", config);
     await addStack("dev", { ...config, image, nodeBootstrap: NODE_BOOTSTRAP, kubeconfig });
   }
 
