@@ -8,7 +8,7 @@ import { DEFAULT_HOOK_TIMEOUT_MS, type DeclaredHook, type Hook, type HookCall } 
 /** EX_TEMPFAIL of sysexits.h. */
 const EXIT_TO_RETRY = 75;
 const GRACE_MS = 2_000;
-/** Only its last line is shown. */
+/** Far more than is shown, as a secret must be masked before it is cut. */
 const KEPT_OUTPUT = 64 * 1024;
 const HAS_GROUPS = process.platform !== "win32";
 
@@ -58,7 +58,7 @@ async function runCommand(command: DeclaredHook["run"], cwd: string, call: HookC
     // Something that it left in the background may hold its output open.
     await Promise.race([closed, sleep(GRACE_MS, undefined, { ref: false })]);
     if (code === 0) return undefined;
-    const why = output.trim().split("\n").at(-1) || `it ended with ${signal ?? `exit code ${code}`}`;
+    const why = output.trim() ? output : `it ended with ${signal ?? `exit code ${code}`}`;
     return code === EXIT_TO_RETRY ? { retry: why } : { veto: why };
   } finally {
     if (call.signal.aborted) kill();

@@ -11,6 +11,7 @@ import { type Clock, Retries } from "./time.js";
 
 /** A timer set for longer fires at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const LONGEST_REASON = 500;
 
 export interface HookSettings {
   readonly plan: Plan;
@@ -35,6 +36,12 @@ function objectionIn(answer: unknown): Objection | undefined {
   const textOf = (said: unknown) => (typeof said === "string" && said) || "it gave no reason";
   if (answer === false || veto !== undefined) return { why: textOf(veto) };
   return retry === undefined ? undefined : { why: textOf(retry), retry: true };
+}
+
+/** Of all that a command printed, its last line is its reason. */
+function reasonIn(said: string, { digest }: Hook): string {
+  const lines = said.trim().split(/[\r\n]+/);
+  return (digest ? lines.at(-1)! : lines.join(" ")).slice(0, LONGEST_REASON).replace(/\.$/, "");
 }
 
 export class Hooks {
@@ -108,7 +115,7 @@ export class Hooks {
     for (let said: string | undefined; ;) {
       const objection = await this.call(hook, occasion);
       if (!objection) return undefined;
-      const why = mask(objection.why).replace(/\.$/, "");
+      const why = reasonIn(mask(objection.why), hook);
       if (!objection.retry || occasion.report) return why;
       const retryAt = retries.next(hook.name);
       if (retryAt === undefined) return `${why} (asked again for ${duration(timeoutMs)})`;

@@ -5,6 +5,7 @@ import { Refusal } from "../model/errors.js";
 import { reachable } from "../model/graph.js";
 import { type PlannedHook, describeHook } from "../model/hooks.js";
 import { type Plan, type Step, hasWork } from "../model/plan.js";
+import { asList } from "../model/values.js";
 import { listOf } from "../model/words.js";
 
 /** All else that happens to an ending cluster and its stack waits for the step, even with nothing to drain. */
@@ -48,7 +49,8 @@ export function withHooks(decision: Decision, all: readonly PlannedHook[]): Deci
 export function requireApprovedHooks(approved: Plan, planned: Plan, all: readonly PlannedHook[]): void {
   const missingFrom = (others: readonly PlannedHook[]) => (hook: PlannedHook) =>
     !others.some(({ at, name, digest }) => at === hook.at && name === hook.name && digest === hook.digest);
-  const listed = approved.hooks ?? [];
+  // A saved plan is read from a file, and may hold anything here.
+  const listed = asList(approved.hooks).map((hook) => ({ ...(hook as PlannedHook) }));
   const [added] = (planned.hooks ?? []).filter(({ digest }) => digest).filter(missingFrom(listed));
   const [dropped] = listed.filter(missingFrom(all));
   const fault = added ? `${describeHook(added)} is new or has changed` : dropped && `${describeHook(dropped)} is gone`;

@@ -1,4 +1,4 @@
-// The policy pack in real previews, `teardown check` on a deployed stack, and the docs' workflow.
+// The policy pack in real previews, `teardown check` on a stack, and the docs' workflow.
 import assert from "node:assert/strict";
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -8,6 +8,7 @@ import { CHECKS } from "../../src/plan/checks/index.js";
 import { fileWith } from "../files.js";
 import { REPO } from "../sandbox/environment.js";
 import { addNetwork } from "../sandbox/scenario.js";
+import { exportOf } from "../unit/states.js";
 import { run, succeeded, useSandbox } from "./harness.js";
 
 const sandbox = await useSandbox({ kubernetes: false });
@@ -29,7 +30,12 @@ const configure = ({ cwd }, settings) =>
   writeFileSync(join(cwd, "teardown.yaml"), stringify({ version: 1, ...settings }));
 
 test("each rule fails a preview of its wrong program by name, and passes its corrected twin", async () => {
-  const preview = async (wrong) => (await sandbox.project("policy-cases", { wrong })).pulumi("preview", ...PACK);
+  const config = fileWith({
+    "stack-has-marks": "mandatory",
+    "data-states-its-fate": { exempt: [{ select: "exempt", reason: "a cache" }] },
+  });
+  const preview = async (wrong) =>
+    (await sandbox.project("policy-cases", { wrong })).pulumi("preview", ...PACK, "--policy-pack-config", config);
   const wrong = await preview(true);
   assert.notEqual(wrong.code, 0);
   const byTheirNames = CHECKS.filter(({ needs, level }) => needs !== "state" && !level)
@@ -47,7 +53,7 @@ test("each rule fails a preview of its wrong program by name, and passes its cor
 });
 
 test("the built package's pack takes levels and exemptions from teardown.yaml and from Pulumi's own config", async () => {
-  const stack = await sandbox.project("network", { machine: {}, tags: { "teardown.v1.cluster": "kubernetes" } });
+  const stack = await sandbox.project("network", { tags: { "teardown.v1.cluster": "kubernetes" } });
   const pack = installInto(stack);
   const clusters = [{ name: "plain", stack: "test" }];
   const exempt = [{ select: "nodes", reason: "an old tag" }];
@@ -55,11 +61,12 @@ test("the built package's pack takes levels and exemptions from teardown.yaml an
   const advised = succeeded(await stack.pulumi("preview", ...pack));
   assert.match(violationsIn(advised).join(), /^advisory stack-has-marks other-\w+-test$/);
 
-  configure(stack, { clusters, policies: { "stack-has-marks": { level: "mandatory" } } });
-  const config = fileWith({ "cluster-has-own-name": { exempt } });
-  const stopped = await stack.pulumi("preview", ...pack, "--policy-pack-config", config);
+  const policies = { "stack-has-marks": { level: "disabled" }, "cluster-has-own-name": { level: "advisory" } };
+  const strictly = [...pack, "--policy-pack-config", fileWith({ "stack-has-marks": "mandatory" })];
+  configure(stack, { clusters, policies });
+  const stopped = await stack.pulumi("preview", ...strictly);
   assert.notEqual(stopped.code, 0);
-  assert.match(violationsIn(stopped).join(), /^mandatory stack-has-marks other-\w+-test$/);
+  assert.match(violationsIn(stopped).join(), /^advisory cluster-has-own-name nodes,mandatory stack-has-marks \S+$/);
 
   configure(stack, { policies: { "stack-has-mark": { level: "disabled" } } });
   const refused = await stack.pulumi("preview", ...pack);
@@ -76,9 +83,10 @@ test("an update with no preview is stopped before it creates what misleads", asy
   assert.deepEqual(await stack.names(), []);
 });
 
-test("check finds an import and a disk in a deployed stack, with no program and no cloud", async () => {
-  const [adopted, readOnly] = [(await addNetwork(sandbox.aws)).vpcId, (await addNetwork(sandbox.aws)).vpcId];
-  const stack = await (await sandbox.project("verdicts", { adopted, readOnly })).up();
+test("check finds an import and a disk in a stack's state, with no program and no cloud", async () => {
+  const stack = await sandbox.project("no-such-program");
+  const state = exportOf({ imported: ["vpc", { importID: "vpc-1" }], disk: ["volume"], plain: ["vpc"] }, "test");
+  succeeded(await stack.pulumi("stack", "import", "--file", fileWith(state)));
   await sandbox.stop();
   const found = await stack.teardown("check", ["--json"]);
   assert.equal(found.code, 1, found.output);

@@ -206,7 +206,7 @@ test("a saved plan covers the commands that it lists, and one from before hooks 
 });
 
 function before(hooks, { signal = new AbortController().signal, plan = { stacks: ["dev"] } } = {}) {
-  const mask = (text) => text.replace("hunter2", "[secret]");
+  const mask = (text) => text.replace(/hunter2|two\nlines\n/, "[secret]");
   const settings = { plan, clock: SYSTEM_CLOCK, timeoutMs: 1, signal, emit() {}, mask };
   return new Hooks(Array.isArray(hooks) ? hooks : functionHooks({ hooks }), settings).beforeDestroy();
 }
@@ -226,13 +226,14 @@ test("a function vetoes by its answer, a throw, its timeout or asking for too lo
   assert.throws(() => functionHooks({ hooks: { beforeDestory() {} } }), /Did you mean beforeDestroy/);
 });
 
-test("a command that cannot start vetoes, and an interrupt ends all that a command started", async () => {
+test("a command vetoes if it cannot start, shows no part of a secret, and an interrupt ends all that a command started", async () => {
   const dir = scratchFolder();
   const command = (run) => [commandHook({ at: "beforeDestroy", run }, dir)];
   await assert.rejects(
     before(command(["./missing", "--token=hunter3"])),
     /hook .\/missing stopped the run: .*ENOENT\. /,
   );
+  await assert.rejects(before(command("printf 'early\\nkey two\\nlines\\n'; exit 1")), /the run: key \[secret\]\. /);
 
   const interruption = new AbortController();
   const running = before(

@@ -21,6 +21,7 @@ function cloudCases(wrong, image) {
 
   const disk = { availabilityZone: "us-east-1a", size: 1 };
   new aws.ebs.Volume("data-states-its-fate", disk, wrong ? inCluster : owned(inCluster));
+  new aws.ebs.Volume("exempt", disk, inCluster);
   new aws.s3.Bucket("data-states-its-fate-too", {}, wrong ? inCluster : protect("backups", inCluster));
 
   const group = new aws.ec2.SecurityGroup("bastion-group-has-bastion", {}, inCluster);
