@@ -1,7 +1,8 @@
 // The plan for a pull request.
 import type { Plan, PlannedResource } from "../index.js";
 import { mermaidOf } from "./mermaid.js";
-import { clusterLines, hookLines, sectionsOf, summaryOf } from "./plan-view.js";
+import { changesIn, estimateLines, outlineOf } from "./plan-notes.js";
+import { sectionsOf, summaryOf } from "./plan-view.js";
 import { diskText, typeLabel } from "./resource-rows.js";
 import { plain } from "./terminal.js";
 
@@ -25,7 +26,8 @@ function table(resources: readonly PlannedResource[]): string {
 
 export function planMarkdown(plan: Plan): string {
   const notes = [
-    ...[...clusterLines(plan), ...hookLines(plan)].map((line) => `- ${text(line)}`),
+    ...[...outlineOf(plan), ...estimateLines(plan)].map((line) => `- ${text(line)}`),
+    ...changesIn(plan).map((change) => `- **Change:** ${text(change)}`),
     ...plan.blockers.map(({ message, remedy }) => `- **Blocker:** ${text(`${message}. ${remedy}`)}`),
     ...plan.warnings.map((warning) => `- **Warning:** ${text(warning)}`),
   ];

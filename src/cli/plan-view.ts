@@ -1,6 +1,8 @@
 import type { Action, Plan, PlannedResource } from "../index.js";
 import { compareText, groupBy } from "../model/collections.js";
-import { hasWork, removesStack } from "../model/plan.js";
+import { hasWork, stacksToRemove } from "../model/plan.js";
+import { count } from "../model/words.js";
+import { changesIn, estimateLines, outlineOf } from "./plan-notes.js";
 import { resourceRows } from "./resource-rows.js";
 import { type Paint, type Style, plain } from "./terminal.js";
 
@@ -13,14 +15,18 @@ const SECTIONS: { action: Action; title: string; sign: string; style: Style }[] 
 const byTypeAndName = (a: PlannedResource, b: PlannedResource) =>
   compareText(a.type, b.type) || compareText(a.name, b.name);
 
-/** A reason that several resources share stands once, as their heading. */
+/** A reason that several resources share stands once, as their heading. A soft-owned secret stands under its owner. */
 function groupLines(plan: Plan, resources: readonly PlannedResource[], sign: string, paint: Paint): string[] {
   const headingOf = ({ stack, reason }: PlannedResource) =>
     `${plan.stacks.length > 1 ? `[${stack}] ` : ""}${reason.code}: ${reason.message}`;
-  const groups = [...groupBy(resources, headingOf)].sort(([a], [b]) => compareText(a, b));
+  const ids = new Set(resources.filter(({ reason }) => reason.code !== "soft-owned").map(({ id }) => id));
+  const under = groupBy(resources, ({ reason }) =>
+    reason.code === "soft-owned" && ids.has(reason.by ?? "") ? reason.by : undefined,
+  );
+  const groups = [...groupBy(under.get(undefined) ?? [], headingOf)].sort(([a], [b]) => compareText(a, b));
   const rows = resourceRows(
     plan,
-    groups.map(([, members]) => members),
+    groups.map(([, members]) => members.flatMap((member) => [member, ...(under.get(member.id) ?? [])])),
     sign,
     paint,
   );
@@ -41,24 +47,24 @@ export function sectionsOf(plan: Plan) {
   );
 }
 
-export const clusterLines = ({ clusters }: Plan): string[] =>
-  clusters.map(({ name, ending, why }) => `Cluster ${name} ${ending ? "ends" : "lives on"}: ${why}.`);
-
-export const hookLines = ({ hooks = [] }: Plan): string[] => hooks.map(({ at, name }) => `Hook at ${at}: ${name}.`);
-
 export function summaryOf(plan: Plan): string {
   const total = (action: Action) => plan.resources.filter((each) => each.action === action && !each.bookkeeping).length;
-  const removal = removesStack(plan) ? " The stack is then removed." : "";
+  const removed = stacksToRemove(plan).length;
+  const several = ` ${count(removed, "stack")} ${removed === 1 ? "is" : "are"} then removed.`;
+  const removal = removed === 0 ? "" : plan.stacks.length > 1 ? several : " The stack is then removed.";
   if (total("delete") + total("release") > 0)
     return `${total("delete")} to delete, ${total("release")} to release, ${total("keep")} to keep.${removal}`;
+  if (changesIn(plan).length > 0) return `Nothing to delete, ${changesIn(plan).length} to change.${removal}`;
   if (hasWork(plan)) return `Nothing to delete.${removal || " Only providers and components leave the state."}`;
   return plan.blockers.length > 0 ? "Nothing more can go while the blockers stay." : "Nothing to do.";
 }
 
 export function planText(plan: Plan, paint: Paint): string {
   const heading = [
-    ...(plan.stacks.length > 0 ? [paint("bold", `Stack ${plain(plan.stacks.join(", "))}`)] : []),
-    ...[...clusterLines(plan), ...hookLines(plan)].map(plain),
+    ...(plan.stacks.length > 0
+      ? [paint("bold", `Stack${plan.stacks.length > 1 ? "s" : ""} ${plain(plan.stacks.join(", "))}`)]
+      : []),
+    ...outlineOf(plan).map(plain),
   ];
   const sections = sectionsOf(plan).map(({ title, resources, sign, style }) => [
     paint("bold", `${title} (${resources.length})`),
@@ -68,6 +74,14 @@ export function planText(plan: Plan, paint: Paint): string {
     ...plan.blockers.map(({ message, remedy }) => `${paint("red", "Blocker:")} ${plain(`${message}. ${remedy}`)}`),
     ...plan.warnings.map((warning) => `${paint("yellow", "Warning:")} ${plain(warning)}`),
   ];
-  const blocks = [heading, ...sections, notes, [paint("bold", summaryOf(plan))]].filter((lines) => lines.length > 0);
+  const changes = changesIn(plan).map((change) => `  ${paint("yellow", "*")} ${plain(change)}`);
+  const changed = changes.length > 0 ? [paint("bold", `Change (${changes.length})`), ...changes] : [];
+  const blocks = [
+    heading,
+    changed,
+    ...sections,
+    notes,
+    [...estimateLines(plan).map(plain), paint("bold", summaryOf(plan))],
+  ].filter((lines) => lines.length > 0);
   return blocks.map((lines) => lines.join("\n")).join("\n\n");
 }

@@ -45,6 +45,9 @@ export function reportText(report: Report, paint: Paint): string {
     ...report.disks.map((disk) =>
       [`${paint("yellow", "Disk stays:")} ${withId(disk)}`, plain(diskText(disk))].filter(Boolean).join(", "),
     ),
+    ...report.forced.map(
+      (each) => `${paint("yellow", "Forced:")} ${nameOf(each)} lost ${plain(each.finalizers.join(", "))}.`,
+    ),
     ...remainingLines(report, paint),
     ...vanished.map(
       (subject) => `${paint("red", "Vanished:")} ${withId(subject)} was to stay, and is no longer there.`,

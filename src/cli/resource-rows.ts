@@ -68,6 +68,9 @@ function foldedRows(plan: Plan, resources: readonly PlannedResource[], sign: str
   ]);
 }
 
+const isUnderOwner = ({ reason }: PlannedResource, group: readonly PlannedResource[]) =>
+  reason.code === "soft-owned" && group.some(({ id }) => id === reason.by);
+
 /** The rows of each group. Those that are not folded line up across the groups. */
 export function resourceRows(
   plan: Plan,
@@ -79,11 +82,11 @@ export function resourceRows(
   const rows = alignColumns(
     groups
       .filter((group) => !isFolded(group))
-      .flat()
-      .map(({ type, name, cloudId = "", disk }) => {
+      .flatMap((group) => group.map((resource) => ({ ...resource, isNested: isUnderOwner(resource, group) })))
+      .map(({ type, name, cloudId = "", disk, isNested }) => {
         const id = cloudId === name || cloudId.length > LONGEST_ID ? "" : cloudId;
-        const details = [id, diskText(disk)].filter(Boolean).join(", ");
-        return [`${sign} ${plain(typeLabel(type))}`, plain(name), paint("dim", plain(details))];
+        const details = [id, diskText(disk), isNested && "soft-owned"].filter(Boolean).join(", ");
+        return [`${sign} ${isNested ? "└ " : ""}${plain(typeLabel(type))}`, plain(name), paint("dim", plain(details))];
       }),
   );
   return groups.map((group) => (isFolded(group) ? foldedRows(plan, group, sign, paint) : rows.splice(0, group.length)));

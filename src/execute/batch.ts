@@ -5,7 +5,8 @@ import type { Progress } from "./progress.js";
 
 /**
  * All that the engine can be trusted to put in order by itself. It knows only the recorded edges, so a resource that
- * waits by any other edge is left for a later run. `waiting` must list each resource after its predecessors.
+ * waits by any other edge is left for a later run, unless it waits for what is already gone from its cluster.
+ * `waiting` must list each resource after its predecessors.
  */
 export function chooseBatch(
   waiting: readonly Resource[],
@@ -20,7 +21,8 @@ export function chooseBatch(
     let bytes = 0;
     for (const resource of waiting.filter((each) => !leftOut.has(each))) {
       const inOrder = (id: string) =>
-        progress.isPast(id) || (batch.has(id) && recordedNeeds(batch.get(id)!).includes(resource.id));
+        progress.isPast(id) ||
+        (batch.has(id) && (progress.get(id).cleared || recordedNeeds(batch.get(id)!).includes(resource.id)));
       if (bytes > capacity || !progress.get(resource.id).after.every(inOrder)) continue;
       batch.set(resource.id, resource);
       bytes += resource.urn.length;

@@ -2,19 +2,19 @@
 import { groupBy } from "../model/collections.js";
 import { type PlannedResource, subjectOf } from "../model/plan.js";
 import type { Disk } from "../model/report.js";
-import type { Run } from "./run.js";
+import type { Outcome } from "./run.js";
 
 const diskIdOf = ({ disk, cloudId, id }: PlannedResource) => disk?.volumeId ?? cloudId ?? id;
 
-export function disksLeft({ decision, progress }: Run): Disk[] {
+export function disksLeft({ decision, progress }: Outcome): Disk[] {
   const entries = decision.plan.resources.filter(({ disk }) => disk);
   // Deleting a PersistentVolume that is retained leaves its disk.
-  const isErased = ({ id }: PlannedResource) => progress.items.get(id)?.outcome === "deleted";
+  const isErased = ({ id, disk }: PlannedResource) => progress.items.get(id)?.outcome === "deleted" && !disk?.retained;
   return [...groupBy(entries, diskIdOf)].flatMap(([cloudId, same]) => {
     if (same.some(isErased)) return [];
     const listed = same.find(({ disk }) => !disk?.volumeId) ?? same[0]!;
     const details = [...same, listed].reduce((all, { disk }) => ({ ...all, ...disk }), listed.disk!);
-    const { volumeId, ...sizeAndClaim } = details;
+    const { volumeId, retained, ...sizeAndClaim } = details;
     return { ...subjectOf(listed), cloudId, ...sizeAndClaim };
   });
 }

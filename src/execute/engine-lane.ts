@@ -4,11 +4,12 @@ import { type Failure, asFailure } from "../model/errors.js";
 import { reachable } from "../model/graph.js";
 import { type Holder, heldBy } from "../model/holders.js";
 import { cloudObjectOf } from "../model/places.js";
-import type { Resource } from "../model/resource.js";
+import { type Resource, recordedNeeds } from "../model/resource.js";
 import { chooseBatch } from "./batch.js";
 import type { Run } from "./run.js";
 import { Setbacks } from "./setbacks.js";
 import type { Stranded } from "./stranded.js";
+import type { Waves } from "./waves.js";
 
 export class EngineLane {
   private readonly retryAt = new Map<string, number>();
@@ -19,6 +20,9 @@ export class EngineLane {
     /** Each after its predecessors. */
     private readonly resources: readonly Resource[],
     private readonly stranded: Stranded,
+    /** Whether an entry is first to be deleted through its cluster's API. */
+    private readonly isOwed: (id: string) => boolean,
+    private readonly waves: Waves,
   ) {
     this.setbacks = new Setbacks(run);
   }
@@ -31,14 +35,19 @@ export class EngineLane {
 
   /** Undefined if nothing is ready. */
   start(now: number): Promise<void> | undefined {
-    const batch = this.choose(this.resources, (id) => (this.retryAt.get(id) ?? now) > now);
+    const ready = this.choose(this.resources, (id) => (this.retryAt.get(id) ?? now) > now);
+    const batch = this.waves.narrow(
+      ready,
+      this.resources.filter(({ id }) => this.run.progress.get(id).status === "pending"),
+    );
     return batch.length > 0 ? this.take(batch) : undefined;
   }
 
   private choose(among: readonly Resource[], notNow: (id: string) => boolean): Resource[] {
     const { progress, engine } = this.run;
     const waiting = among.filter(({ id }) => !progress.isPast(id));
-    const isOut = ({ id }: Resource) => progress.get(id).status !== "pending" || this.stranded.has(id) || notNow(id);
+    const isOut = ({ id }: Resource) =>
+      progress.get(id).status !== "pending" || this.stranded.has(id) || this.isOwed(id) || notNow(id);
     return chooseBatch(waiting, isOut, progress, engine.capacity);
   }
 
@@ -52,7 +61,9 @@ export class EngineLane {
     const remaining = await engine
       .destroy({
         targets,
-        stranded: this.stranded.resources(),
+        stranded: [...this.stranded.resources(), ...this.outlasting(targets)].filter(
+          ({ stack }) => stack === targets[0]!.stack,
+        ),
         onStep: ({ id }, step) => (step === "started" ? progress.start(id) : progress.finish(id)),
       })
       .catch(
@@ -65,6 +76,14 @@ export class EngineLane {
       else if (failure && !signal.aborted) this.setBack(id, failure);
       else progress.get(id).status = "pending";
     }
+  }
+
+  /** The soft-owned secrets that stay in the state while an owner that they depend on goes. */
+  private outlasting(targets: readonly Resource[]): Resource[] {
+    const { sites = [], resources } = this.run.decision;
+    const going = new Set(targets.map(({ id }) => id));
+    const secrets = sites.flatMap(({ outlasting }) => outlasting).map((id) => resources.get(id)!);
+    return secrets.filter((secret) => !going.has(secret.id) && recordedNeeds(secret).some((id) => going.has(id)));
   }
 
   private setBack(id: string, failure: Failure): void {

@@ -2,6 +2,7 @@
 import type { Failure } from "../model/errors.js";
 import { STEP_TYPE, type TeardownEvent } from "../model/events.js";
 import { type Action, type Plan, type Subject, subjectOf } from "../model/plan.js";
+import { label } from "../model/words.js";
 import type { Clock } from "./time.js";
 
 export interface Item {
@@ -14,6 +15,13 @@ export interface Item {
   /** `stranded` lets what comes after it go on, as `done` does. */
   status: "pending" | "running" | "stranded" | "done" | "failed";
   outcome?: "deleted" | "released" | "done";
+  /** An entry whose delete through the API is over, and one that is gone from its cluster by that. */
+  engineNext?: boolean;
+  cleared?: boolean;
+  /** The finalizers that were taken off it. */
+  forced?: readonly string[];
+  /** What it was last said to wait for. */
+  note?: string;
   startedAt?: number;
   /** The latest setback, final if the status is `failed`. */
   failure?: Failure;
@@ -37,7 +45,7 @@ export class Progress {
     }
     for (const { id, kind, description, after } of plan.steps) {
       const subject = { id, type: STEP_TYPE, name: description };
-      this.items.set(id, { subject, after, quiet: kind === "barrier", status: "pending" });
+      this.items.set(id, { subject, after, quiet: kind === "barrier" || kind === "finalize", status: "pending" });
     }
   }
 
@@ -49,6 +57,10 @@ export class Progress {
   addIfNew(subject: Subject, sweep: string): void {
     if (this.items.has(subject.id)) return;
     this.get(sweep).after = [...this.get(sweep).after, subject.id];
+    this.addDelete(subject);
+  }
+
+  addDelete(subject: Subject): string {
     this.items.set(subject.id, {
       subject: subjectOf(subject),
       action: "delete",
@@ -56,6 +68,7 @@ export class Progress {
       quiet: false,
       status: "pending",
     });
+    return subject.id;
   }
 
   addStep(subject: Subject): string {
@@ -86,6 +99,29 @@ export class Progress {
     if (item.failure?.message !== failure.message)
       this.announce(item, { type: "waiting", subject: item.subject, why: failure.message });
     Object.assign(item, { status: "pending", failure, startedAt: item.startedAt ?? this.clock.now() });
+  }
+
+  /** Says what it waits for, while it goes on. */
+  note(id: string, why: string): void {
+    const item = this.get(id);
+    if (item.note !== why && item.status === "running")
+      this.announce(item, { type: "waiting", subject: item.subject, why });
+    item.note = why;
+  }
+
+  handOver(id: string): void {
+    Object.assign(this.get(id), { status: "pending", engineNext: true });
+    this.wake();
+  }
+
+  clear(id: string): void {
+    this.get(id).cleared = true;
+    this.handOver(id);
+  }
+
+  force(id: string, finalizers: readonly string[]): void {
+    const item = Object.assign(this.get(id), { forced: finalizers });
+    this.warn(`Removed ${finalizers.join(", ")} from ${label(item.subject)}. What that was to clean up may remain.`);
   }
 
   finish(id: string, outcome?: Item["outcome"]): void {

@@ -5,11 +5,11 @@ import type { Remaining, Report } from "../model/report.js";
 import { label } from "../model/words.js";
 import { disksLeft } from "./disks.js";
 import type { Item } from "./progress.js";
-import type { Run } from "./run.js";
+import type { Outcome } from "./run.js";
 import type { Verification } from "./verify.js";
 
 /** For each item that is not done, the failures that are to blame. */
-function blame({ progress }: Run): Map<Item, Item[]> {
+function blame({ progress }: Outcome): Map<Item, Item[]> {
   const blamed = new Map<Item, Item[]>();
   for (const item of postOrder(progress.items.values(), ({ after }) => after.map((id) => progress.get(id)))) {
     const inherited = [...new Set(item.after.flatMap((id) => blamed.get(progress.get(id)) ?? []))];
@@ -20,7 +20,7 @@ function blame({ progress }: Run): Map<Item, Item[]> {
   return blamed;
 }
 
-function describe(item: Item, cause: Item | undefined, { signal, decision }: Run): Remaining {
+function describe(item: Item, cause: Item | undefined, { signal, decision }: Outcome): Remaining {
   const { subject, failure, status } = item;
   if (cause === item) return { ...subject, why: failure!.message, ...(failure!.remedy && { remedy: failure!.remedy }) };
   if (cause) return { ...subject, why: `it waits for ${label(cause.subject)}`, heldBy: cause.subject.id };
@@ -29,7 +29,7 @@ function describe(item: Item, cause: Item | undefined, { signal, decision }: Run
   return { ...subject, why: status === "stranded" ? "its cluster is not gone" : "its turn never came" };
 }
 
-function blockedIn({ decision: { plan } }: Run): Remaining[] {
+function blockedIn({ decision: { plan } }: Outcome): Remaining[] {
   const blocked = plan.resources.filter(({ reason, bookkeeping }) => reason.code === "blocked" && !bookkeeping);
   return blocked.map(({ reason, ...resource }) => {
     const blocker = plan.blockers.find(({ id }) => id === reason.by);
@@ -42,7 +42,7 @@ function blockedIn({ decision: { plan } }: Run): Remaining[] {
 }
 
 /** `excused` stays by a forbidden delete that WarnIfInsufficientAccess covers. */
-function sortUnfinished(run: Run): { remaining: Remaining[]; excused: Item[] } {
+function sortUnfinished(run: Outcome): { remaining: Remaining[]; excused: Item[] } {
   const blamed = blame(run);
   const covered = ({ subject }: Item) => run.decision.mayBeForbidden(subject.type);
   const isExcused = (item: Item, causes: Item[]) =>
@@ -60,9 +60,9 @@ function sortUnfinished(run: Run): { remaining: Remaining[]; excused: Item[] } {
 }
 
 export function reportOn(
-  run: Run,
+  run: Outcome,
   { gone, surviving, vanished }: Verification,
-  removed: boolean,
+  removedStacks: readonly string[],
   elapsedMs: number,
 ): Report {
   const { progress, decision, signal } = run;
@@ -89,8 +89,12 @@ export function reportOn(
     remaining,
     vanished: vanished.map(subjectOf),
     disks: disksLeft(run),
+    forced: [...progress.items.values()].flatMap(({ subject, forced }) =>
+      forced ? { ...subject, finalizers: forced } : [],
+    ),
     verified: { gone, surviving },
-    removed,
+    removed: removedStacks.length > 0 && removedStacks.length === decision.plan.stacks.length,
+    removedStacks,
     warnings: [...decision.plan.warnings, ...progress.warnings],
     elapsedMs: Math.round(elapsedMs),
   };

@@ -24,3 +24,8 @@ export interface Run extends Outside {
   /** Once it fires, nothing new starts. */
   readonly signal: AbortSignal;
 }
+
+/** What a report is made from. */
+export interface Outcome extends Pick<Run, "progress" | "signal"> {
+  readonly decision: Pick<Decision, "plan" | "releasedLast" | "mayBeForbidden">;
+}

@@ -2,8 +2,9 @@
 import { isDefined } from "../model/collections.js";
 import { postOrder } from "../model/graph.js";
 import type { Step } from "../model/plan.js";
-import { drain } from "./drain.js";
-import { EngineLane } from "./engine-lane.js";
+import { isBookkeeping, isKubernetesObject } from "../model/resource.js";
+import { Inside } from "./inside/index.js";
+import { Lanes } from "./lanes.js";
 import type { Run } from "./run.js";
 import { Stranded } from "./stranded.js";
 import { sweep } from "./sweep.js";
@@ -11,19 +12,38 @@ import { sweep } from "./sweep.js";
 export async function schedule(run: Run): Promise<void> {
   const { decision, progress, clock, signal } = run;
   const steps = new Map(decision.plan.steps.map((step) => [step.id, step]));
-  // Workloads and leftovers are the business of their drain or sweep.
-  const isScheduled = (id: string) => steps.has(id) || (decision.resources.has(id) && !decision.releasedLast.has(id));
-  const order = postOrder(progress.items.keys(), (id) => progress.get(id).after).filter(isScheduled);
   const stranded = new Stranded(run);
-  const lane = new EngineLane(run, order.map((id) => decision.resources.get(id)).filter(isDefined), stranded);
+  const inside = new Inside(run, stranded);
+  // Workloads and leftovers are the business of their drain or sweep.
+  const isScheduled = (id: string) =>
+    steps.has(id) || inside.isOwed(id) || (decision.resources.has(id) && !decision.releasedLast.has(id));
+  const order = postOrder(progress.items.keys(), (id) => progress.get(id).after).filter(isScheduled);
+  const lanes = new Lanes(
+    run,
+    order.map((id) => decision.resources.get(id)).filter(isDefined),
+    stranded,
+    inside.isOwed,
+  );
 
   async function perform(step: Step): Promise<void> {
-    const cluster = decision.ending.find(({ id }) => id === step.cluster)!;
     progress.start(step.id);
     if (step.kind === "hook") return run.hooks!.afterDrain(step, progress);
-    if (step.kind === "sweep") return sweep(run, cluster, step);
-    if (!(await drain(run, cluster))) stranded.add(cluster.objects);
-    if (!signal.aborted) progress.finish(step.id);
+    if (step.kind !== "sweep") return inside.perform(step);
+    return sweep(
+      run,
+      decision.ending.find(({ id }) => id === step.cluster)!,
+      step,
+    );
+  }
+
+  /** For most work in a cluster it is enough that an object is gone there, though the engine has yet to drop it. */
+  function isDue(id: string): boolean {
+    const isLenient = steps.get(id)?.kind === "finalize" || (inside.isOwed(id) && !inside.isContainer(id));
+    return progress
+      .get(id)
+      .after.every(
+        (other) => !isScheduled(other) || progress.isPast(other) || (isLenient && progress.get(other).cleared),
+      );
   }
 
   const running = new Set<Promise<void>>();
@@ -32,23 +52,27 @@ export async function schedule(run: Run): Promise<void> {
     running.add(tracked);
     return tracked;
   };
-  let engineRun: Promise<void> | undefined;
+  // The rest is the engine's alone, and may be thousands.
+  const watched = order.filter((id) => {
+    const resource = decision.resources.get(id);
+    return !resource || isKubernetesObject(resource) || isBookkeeping(resource) || stranded.has(id);
+  });
 
   while (!signal.aborted) {
-    for (const id of order) {
-      const [{ status, after }, step] = [progress.get(id), steps.get(id)];
-      if (status !== "pending" || !(step ?? stranded.has(id))) continue;
-      if (!after.every((other) => !isScheduled(other) || progress.isPast(other))) continue;
-      if (!step) progress.strand(id);
-      else if (step.kind === "barrier") progress.finish(id);
-      else void track(perform(step));
+    const due: string[] = [];
+    for (const id of watched) {
+      const step = steps.get(id);
+      if (progress.get(id).status !== "pending" || !(step ?? (stranded.has(id) || inside.isOwed(id))) || !isDue(id))
+        continue;
+      if (step?.kind === "finalize" || step?.cluster === "") progress.finish(id);
+      else if (step) void track(perform(step));
+      else if (stranded.has(id)) progress.strand(id);
+      else due.push(id);
     }
+    for (const work of inside.remove(due)) void track(work);
     const now = clock.now();
-    if (!engineRun || !running.has(engineRun)) {
-      const started = lane.start(now);
-      engineRun = started && track(started);
-    }
-    const retryAt = lane.nextRetry(now);
+    for (const started of lanes.start(now)) void track(started);
+    const retryAt = lanes.nextRetry(now);
     if (running.size === 0 && retryAt === undefined) break;
 
     const woken = new AbortController();
@@ -57,5 +81,8 @@ export async function schedule(run: Run): Promise<void> {
     woken.abort();
   }
   await Promise.all(running);
+  // However the run went, a cluster that lives on gets back what was suspended.
+  const owed = [...steps.values()].filter(({ id, kind }) => kind === "resume" && progress.get(id).status === "pending");
+  await Promise.all(owed.map(perform));
   if (!signal.aborted) await stranded.release();
 }

@@ -1,7 +1,7 @@
 // Objects that are not to be deleted through their cluster's API, or cannot be. They stay in the state until the end,
 // so that a teardown that fails halfway loses track of nothing that still runs.
-import { isDefined } from "../model/collections.js";
-import { releasedByEdit } from "../model/decision.js";
+import { groupBy, isDefined } from "../model/collections.js";
+import { type EndingCluster, releasedByEdit } from "../model/decision.js";
 import { asFailure } from "../model/errors.js";
 import { reachable } from "../model/graph.js";
 import { type Resource, isBookkeeping, recordedNeeds } from "../model/resource.js";
@@ -42,8 +42,11 @@ export class Stranded {
   async release(): Promise<void> {
     const { decision, progress, engine } = this.run;
     const ended = decision.ending.filter(({ body }) => body.every((id) => progress.get(id).status === "done"));
+    const siteOf = ({ id }: EndingCluster) => decision.sites?.find((site) => site.id === id);
     const alive = new Set(
-      decision.ending.filter((cluster) => !ended.includes(cluster)).flatMap(({ objects }) => objects),
+      decision.ending
+        .filter((cluster) => !ended.includes(cluster))
+        .flatMap((cluster) => [...cluster.objects, ...(siteOf(cluster)?.entries ?? [])]),
     );
     const isWaiting = (id: string) => progress.get(id).status === "stranded";
     const staying = reachable(
@@ -51,13 +54,16 @@ export class Stranded {
       (id) => recordedNeeds(decision.resources.get(id)!).filter((other) => this.ids.has(other)),
     );
     const leaving = this.resources().filter(({ id }) => !staying.has(id));
-    const failure = leaving.length > 0 ? await engine.forget(leaving).then(() => undefined, asFailure) : undefined;
-    for (const { id } of leaving) {
-      if (failure) progress.fail(id, failure);
-      else progress.finish(id, "released");
-    }
+    const forget = async (entries: Resource[]) => {
+      const failure = await engine.forget(entries).then(() => undefined, asFailure);
+      for (const { id } of entries) {
+        if (failure) progress.fail(id, failure);
+        else progress.finish(id, "released");
+      }
+    };
+    await Promise.all([...groupBy(leaving, ({ stack }) => stack).values()].map(forget));
     const undeclared = ended
-      .flatMap(({ workloads }) => workloads)
+      .flatMap((cluster) => [...cluster.workloads, ...(siteOf(cluster)?.removals ?? [])])
       .filter(({ id }) => !this.ids.has(id) && isWaiting(id));
     for (const { id } of undeclared) progress.finish(id, "released");
   }

@@ -1,14 +1,8 @@
 // A plan, with what its execution needs and its document must not show.
 import type { CloudObject, ClusterMemory, Found, Inventory } from "./facts.js";
-import type { LoadBalancerService } from "./kubernetes.js";
 import type { Plan, Verdict } from "./plan.js";
 import type { Resource } from "./resource.js";
-
-export interface Workload {
-  /** The id under which the plan lists it: a state entry's, if a stack declares it. */
-  readonly id: string;
-  readonly service: LoadBalancerService;
-}
+import type { Removal, SiteWork } from "./site-work.js";
 
 export interface JudgedLeftover extends Verdict {
   readonly found: Found;
@@ -25,7 +19,7 @@ export interface EndingCluster {
   readonly body: readonly string[];
   /** The entries that live inside it and are to go. */
   readonly objects: readonly string[];
-  readonly workloads: readonly Workload[];
+  readonly workloads: readonly Removal[];
   /** What the plan expects the sweep to take. */
   readonly leftovers: readonly Found[];
   /** Applies the plan's evidence rules to a fresh listing. It throws a Failure if that lacks what the sweep needs. */
@@ -36,6 +30,8 @@ export interface Decision {
   readonly plan: Plan;
   readonly resources: ReadonlyMap<string, Resource>;
   readonly ending: readonly EndingCluster[];
+  /** What is done through the API of each cluster that was reached, whether or not it ends. */
+  readonly sites?: readonly SiteWork[];
   /** What must still exist afterwards, if it exists now. */
   readonly survivors: readonly CloudObject[];
   /** What --release drops from the state once all else is done. */

@@ -1,6 +1,7 @@
 // The plan document. It holds no input or output of any resource, so it is safe to print and to store.
 import type { Choices } from "./choices.js";
 import type { PlannedHook } from "./hooks.js";
+import type { StackUse } from "./stack-names.js";
 
 /** `release` leaves a resource in the cloud and drops it from the state. */
 export type Action = "delete" | "keep" | "release";
@@ -21,6 +22,7 @@ export type ReasonCode =
   | "not-selected"
   | "owned"
   | "workload"
+  | "soft-owned"
   | "leftover";
 
 export interface Reason {
@@ -50,6 +52,8 @@ export interface DiskDetails {
   readonly claim?: string;
   /** For a PersistentVolume: the id of its disk, as its driver has it. */
   readonly volumeId?: string;
+  /** For a PersistentVolume: deleting the object leaves the disk. */
+  readonly retained?: true;
 }
 
 export interface PlannedResource extends Subject, Verdict {
@@ -68,11 +72,26 @@ export interface PlannedResource extends Subject, Verdict {
 
 export interface Step {
   readonly id: string;
-  /** `barrier` only waits. */
-  readonly kind: "drain" | "barrier" | "sweep" | "hook";
-  /** A cluster's id. */
+  /** `barrier` and `finalize` only wait. */
+  readonly kind:
+    | "suspend"
+    | "volumes"
+    | "drain"
+    | "hook"
+    | "uninstall"
+    | "finalize"
+    | "resume"
+    | "barrier"
+    | "sweep"
+    | "collect"
+    | "convert";
+  /** A cluster's id or, for one that the plan knows only as an API server, a provider's. */
   readonly cluster: string;
+  /** For a barrier that waits for a whole stack. Its `cluster` is then empty. */
+  readonly stack?: string;
   readonly description: string;
+  /** What it changes without deleting it. */
+  readonly changes?: readonly string[];
   readonly after: readonly string[];
 }
 
@@ -103,6 +122,12 @@ export interface Plan {
   readonly clusters: readonly PlannedCluster[];
   readonly resources: readonly PlannedResource[];
   readonly steps: readonly Step[];
+  /** Which of its stacks go before which. */
+  readonly uses?: readonly StackUse[];
+  /** The stacks that are not selected, and still use what would go. */
+  readonly users?: readonly StackUse[];
+  /** From typical delete times. `criticalPath` holds ids. */
+  readonly estimate?: { readonly seconds: number; readonly criticalPath: readonly string[] };
   /** What a destroy would call, in order. Absent if there are none. */
   readonly hooks?: readonly PlannedHook[];
   readonly blockers: readonly Blocker[];
@@ -133,8 +158,14 @@ export const subjectOf = ({ id, type, name, cloudId }: Subject): Subject => ({
   ...(cloudId && { cloudId }),
 });
 
-export const removesStack = ({ choices, resources }: Plan): boolean =>
-  choices.remove === true && !resources.some(({ urn, action }) => urn && action === "keep");
+export function stacksToRemove({ choices, stacks, resources }: Plan): string[] {
+  const holding = new Set(resources.filter(({ urn, action }) => urn && action === "keep").map(({ stack }) => stack));
+  return choices.remove ? stacks.filter((stack) => !holding.has(stack)) : [];
+}
+
+export const removesStack = (plan: Plan): boolean => stacksToRemove(plan).length > 0;
 
 export const hasWork = (plan: Plan): boolean =>
-  removesStack(plan) || plan.resources.some(({ action }) => action !== "keep");
+  removesStack(plan) ||
+  plan.resources.some(({ action }) => action !== "keep") ||
+  plan.steps.some(({ changes }) => changes);

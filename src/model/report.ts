@@ -9,7 +9,7 @@ export interface Remaining extends Subject {
 }
 
 /** Its `cloudId` is the disk's own, also where only a PersistentVolume tells of it. */
-export type Disk = Subject & Omit<DiskDetails, "volumeId">;
+export type Disk = Subject & Omit<DiskDetails, "volumeId" | "retained">;
 
 /** Its lists leave out bookkeeping, unless that is all that failed. */
 export interface Report {
@@ -23,10 +23,13 @@ export interface Report {
   readonly vanished: readonly Subject[];
   /** The disks and snapshots that stay, each once. */
   readonly disks: readonly Disk[];
+  /** What --force-finalizers took finalizers off. */
+  readonly forced: readonly (Subject & { readonly finalizers: readonly string[] })[];
   /** How many of the deleted and of the surviving resources the cloud itself confirmed. */
   readonly verified: { readonly gone: number; readonly surviving: number };
-  /** Whether the stack itself was removed. */
+  /** Whether every stack was itself removed, and those that were. */
   readonly removed: boolean;
+  readonly removedStacks?: readonly string[];
   readonly warnings: readonly string[];
   readonly elapsedMs: number;
 }

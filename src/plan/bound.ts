@@ -2,7 +2,8 @@
 import type { Decision, JudgedLeftover } from "../model/decision.js";
 import { Refusal } from "../model/errors.js";
 import type { Inventory } from "../model/facts.js";
-import { type Action, type Plan, type Subject, removesStack } from "../model/plan.js";
+import { type Action, type Plan, type Subject, stacksToRemove } from "../model/plan.js";
+import { shortName } from "../model/stack-names.js";
 import { label, listOf } from "../model/words.js";
 
 /** Refuses a decision that goes further, and holds its sweeps to the approved leftovers. */
@@ -23,7 +24,19 @@ export function boundBy(approved: Plan, decision: Decision): Decision {
     );
     throw new Refusal(`The run would go beyond the approved plan: it would ${what}. Make and approve a new plan.`);
   }
-  if (removesStack(decision.plan) && !removesStack(approved)) {
+  // Retaining a volume and putting back what was suspended only protect, so they need no approval.
+  const approvedChanges = new Set(
+    (approved.steps as Plan["steps"] | undefined)?.flatMap(({ changes = [] }) => changes),
+  );
+  const changes = decision.plan.steps
+    .flatMap(({ kind, changes = [] }) => (kind === "suspend" || kind === "uninstall" ? changes : []))
+    .filter((change) => !approvedChanges.has(change));
+  if (changes.length > 0)
+    throw new Refusal(
+      `The run would go beyond the approved plan: it would ${listOf(changes, 5)}. Make and approve a new plan.`,
+    );
+  const removable = stacksToRemove(approved).map(shortName);
+  if (stacksToRemove(decision.plan).some((stack) => !removable.includes(shortName(stack)))) {
     throw new Refusal("The approved plan does not remove the stack. Make and approve one with --remove.");
   }
   const mark = (leftover: JudgedLeftover) =>

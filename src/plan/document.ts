@@ -22,7 +22,7 @@ function diskOf({ outputs }: Resource): DiskDetails {
 export function documentOf(
   { facts, choices }: Context,
   { verdicts, fates }: Judgement,
-  { order, undeclared }: Endings,
+  { order, undeclared, disks }: Endings,
   findings: Findings,
 ): Plan {
   const entryOf = (resource: Resource): Omit<PlannedResource, "after"> => {
@@ -33,7 +33,7 @@ export function documentOf(
       urn,
       stack,
       ...(parent && { parent }),
-      ...(roleOf(resource) === "disk" && !resource.external && { disk: diskOf(resource) }),
+      ...(roleOf(resource) === "disk" && !resource.external && { disk: disks.get(resource.id) ?? diskOf(resource) }),
       ...verdicts.get(resource)!,
       ...bookkeeping,
     };

@@ -2,47 +2,55 @@
 import { idsOf } from "../model/collections.js";
 import type { EndingCluster } from "../model/decision.js";
 import type { Cluster } from "../model/facts.js";
-import type { PlannedResource } from "../model/plan.js";
+import type { DiskDetails, PlannedResource } from "../model/plan.js";
+import type { SiteWork } from "../model/site-work.js";
 import type { Context } from "./context.js";
 import { bodyOf } from "./fate.js";
-import { planInCluster } from "./in-cluster.js";
+import { type InClusterPlan, planInCluster } from "./in-cluster.js";
+import { type SitePlan, outlastingSecrets, planSite } from "./inside/index.js";
 import type { Leftovers } from "./leftovers.js";
-import { Order } from "./order.js";
+import { type ClusterWork, Order } from "./order.js";
 import type { SweepPlan } from "./sweep.js";
 import type { Judgement } from "./verdicts.js";
 
 export interface Endings {
   readonly order: Order;
   readonly ending: readonly EndingCluster[];
-  /** The Services that no stack declares. */
+  readonly sites: readonly SiteWork[];
+  /** The objects in a cluster that no stack declares. */
   readonly undeclared: readonly PlannedResource[];
+  /** For the PersistentVolumes in the state, by id. */
+  readonly disks: ReadonlyMap<string, DiskDetails>;
   readonly warnings: readonly string[];
 }
 
-const goingIn = (cluster: Cluster, { verdicts, mayBeIn }: Judgement) =>
-  [...verdicts]
+function workIn(cluster: Cluster, sites: readonly SitePlan[], { verdicts, mayBeIn }: Judgement) {
+  const objects = [...verdicts]
     .filter(([each, { action }]) => action !== "keep" && mayBeIn(each).includes(cluster))
     .map(([each]) => each);
+  const here = sites.filter(
+    ({ site }) => site.cluster === cluster || site.entries.some((entry) => mayBeIn(entry).includes(cluster)),
+  );
+  return { cluster, objects, first: here.flatMap(({ first }) => first), later: here.flatMap(({ later }) => later) };
+}
 
 function endCluster(
-  cluster: Cluster,
+  work: Omit<ClusterWork, "drains" | "sweeps">,
   { leftovers, memory, judge }: SweepPlan,
+  { objects, workloads, undeclared, warnings }: InClusterPlan,
   order: Order,
   context: Context,
-  judgement: Judgement,
+  { verdicts }: Judgement,
 ) {
-  const { verdicts } = judgement;
-  const { objects, released, workloads, undeclared, warnings } = planInCluster(cluster, leftovers, context, judgement);
-  for (const [object, reason] of released) verdicts.set(object, { action: "release", reason });
+  const { cluster } = work;
   const sweeps = cluster.places.length > 0 && context.choices.sweep !== "off";
-  const { drain, sweep } = order.addCluster({
-    cluster,
-    objects: goingIn(cluster, judgement),
-    drains: workloads.length > 0,
-    sweeps,
-  });
+  const { drain, sweep } = order.addCluster({ ...work, drains: workloads.length > 0, sweeps });
 
-  for (const service of undeclared) if (drain && service.action === "delete") order.add(service.id, drain);
+  for (const { id, action } of undeclared) {
+    if (!drain || action !== "delete") continue;
+    for (const first of work.first) order.add(first, id);
+    order.add(id, drain);
+  }
   const swept = leftovers.filter(({ action }) => action === "delete").map(({ found }) => found);
   const beforeSweep = sweep ? order.after(sweep) : [];
   for (const { id, usedBy } of swept) {
@@ -67,23 +75,31 @@ function endCluster(
 /** Turns the verdicts of objects that cannot be deleted into releases. */
 export function planEndings(context: Context, judgement: Judgement, { sweeps }: Leftovers): Endings {
   const { verdicts } = judgement;
+  const inClusters = new Map(
+    [...sweeps].map(([cluster, { leftovers }]) => [cluster, planInCluster(cluster, leftovers, context, judgement)]),
+  );
+  for (const { released } of inClusters.values())
+    for (const [object, reason] of released) verdicts.set(object, { action: "release", reason });
   const going = context.state.resources.filter((resource) => verdicts.get(resource)!.action !== "keep");
-  const order = new Order(going, context.needs);
+  const order = new Order(going, context.needs, outlastingSecrets(judgement));
+  const sites = judgement.sites.map((site) => {
+    const workloads = (site.cluster && inClusters.get(site.cluster)?.workloads) ?? [];
+    const leftovers = (site.cluster && sweeps.get(site.cluster)?.leftovers) ?? [];
+    return planSite(site, { workloads, leftovers }, order, context, judgement);
+  });
   const ended = context.facts.clusters.flatMap((cluster) => {
-    const sweep = sweeps.get(cluster);
-    if (sweep) return endCluster(cluster, sweep, order, context, judgement);
-    order.addCluster({
-      cluster,
-      objects: goingIn(cluster, judgement),
-      drains: false,
-      sweeps: false,
-    });
+    const [work, sweep] = [workIn(cluster, sites, judgement), sweeps.get(cluster)];
+    if (sweep) return endCluster(work, sweep, inClusters.get(cluster)!, order, context, judgement);
+    order.addCluster({ ...work, drains: false, sweeps: false });
     return [];
   });
+  const undeclared = [...sites.flatMap(({ lines }) => lines), ...ended.flatMap((each) => each.undeclared)];
   return {
     order,
     ending: ended.map(({ ending }) => ending),
-    undeclared: ended.flatMap(({ undeclared }) => undeclared),
-    warnings: ended.flatMap(({ warnings }) => warnings),
+    sites: sites.map(({ work }) => work),
+    undeclared: [...new Map(undeclared.map((line) => [line.id, line])).values()],
+    disks: new Map(sites.flatMap(({ disks }) => [...disks])),
+    warnings: [...ended, ...sites].flatMap(({ warnings }) => warnings),
   };
 }

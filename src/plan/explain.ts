@@ -1,5 +1,6 @@
 // Why a resource has its verdict, from the plan document alone.
 import { Refusal } from "../model/errors.js";
+import { OWNERSHIP_KEY } from "../model/marks.js";
 import type { Explanation, Plan, PlannedResource } from "../model/plan.js";
 import { Selector, escapeGlob, selectorCandidates } from "../model/selector.js";
 import { didYouMean } from "../model/suggest.js";
@@ -24,6 +25,8 @@ function changeFor(plan: Plan, root: PlannedResource): Change {
       return { how: "To lift the protection", command: unprotect };
     case "imported":
     case "data":
+      if (!root.urn)
+        return { how: "To delete the disks that are not retained", command: on("destroy", "--delete-volumes") };
       return { how: "To declare it ours", command: unprotect };
     case "override": {
       const key = /with (.*)=/.exec(root.reason.message)?.[1] ?? root.type;
@@ -32,7 +35,11 @@ function changeFor(plan: Plan, root: PlannedResource): Change {
     case "not-selected":
       return { how: "To take the whole stack", command: on("destroy") };
     case "workload":
-      return { how: "To leave Services alone", command: on("destroy", "--no-drain") };
+      return root.disk
+        ? { how: "To keep the disk, leave out --delete-volumes and any `owned` mark on it" }
+        : { how: "To leave it alone", command: on("destroy", "--no-drain") };
+    case "soft-owned":
+      return { how: `To keep it, give it the label ${OWNERSHIP_KEY}=protected` };
     case "leftover":
       return root.action === "delete"
         ? { how: "To sweep nothing", command: on("destroy", "--sweep", "off") }

@@ -1,28 +1,25 @@
-// What happens inside an ending cluster: which Services are drained, and which objects simply end with it.
+// What happens inside an ending cluster: what is drained, and which objects simply end with it.
 import type { Choices } from "../model/choices.js";
-import type { JudgedLeftover, Workload } from "../model/decision.js";
+import type { JudgedLeftover } from "../model/decision.js";
 import { Refusal } from "../model/errors.js";
 import type { Cluster, Facts } from "../model/facts.js";
 import { reachable } from "../model/graph.js";
 import type { PlannedResource, Reason } from "../model/plan.js";
-import { type Resource, property } from "../model/resource.js";
-import { serviceName } from "../model/words.js";
-import { isNamespace } from "./containers.js";
+import type { Resource } from "../model/resource.js";
+import type { Removal } from "../model/site-work.js";
 import type { Context } from "./context.js";
-import { bodyOf, contentsOf, hasLostItsMachines } from "./fate.js";
+import { bodyOf, hasLostItsMachines } from "./fate.js";
+import { chooseWorkloads } from "./inside/workloads.js";
 import { spreadKeeping } from "./keeping.js";
 import type { Needs } from "./needs.js";
-import { findSpared } from "./spared.js";
 import type { Judgement } from "./verdicts.js";
-
-const SERVICE_TYPE = "kubernetes:core/v1:Service";
 
 export interface InClusterPlan {
   readonly objects: readonly Resource[];
   /** The objects that turn from deleted to released, and why. */
   readonly released: ReadonlyMap<Resource, Reason>;
-  readonly workloads: readonly Workload[];
-  /** The Services that no stack declares. */
+  readonly workloads: readonly Removal[];
+  /** The Services, Ingresses and Gateways that no stack declares. */
   readonly undeclared: readonly PlannedResource[];
   readonly warnings: readonly string[];
 }
@@ -48,43 +45,20 @@ export function planInCluster(
   judgement: Judgement,
 ): InClusterPlan {
   const [{ facts, state, needs, choices }, { verdicts, clusterOf }] = [context, judgement];
-  const whySpared = findSpared(context, judgement, leftovers);
+  const site = judgement.sites.find((each) => each.cluster === cluster)!;
   const objects = state.resources.filter(
     (each) => clusterOf(each) === cluster && verdicts.get(each)!.action !== "keep",
   );
   const isDeleted = (object: Resource) => verdicts.get(object)!.action === "delete";
   const noDrain = whyNoDrain(cluster, facts, choices);
   const dead = hasLostItsMachines(cluster, facts);
-  const declared = new Map(objects.map((object) => [property(object, "metadata", "uid"), object]));
-  const namespaces = new Map(objects.filter(isNamespace).map((namespace) => [namespace.cloudId, namespace]));
-
-  const spared = new Map<Resource, Reason>();
-  const workloads: Workload[] = [];
-  const undeclared: PlannedResource[] = [];
-  for (const service of dead ? [] : (contentsOf(cluster, facts)?.services ?? [])) {
-    const [object, name, why] = [declared.get(service.uid), serviceName(service), whySpared(service, SERVICE_TYPE)];
-    const id = object?.id ?? `service:${cluster.id}:${name}`;
-    const namespace = namespaces.get(service.namespace);
-    if (why && namespace)
-      spared.set(namespace, { code: "contains", message: `deleting it would take Service ${name} along`, by: id });
-    if (why && object) spared.set(object, { code: "owned", message: why });
-    const drains = !why && choices.drain !== false && (!object || isDeleted(object));
-    if (drains) workloads.push({ id, service });
-    if (object || !(why ?? drains)) continue;
-    const reason: Reason = why
-      ? { code: "foreign", message: `not drained: ${why}` }
-      : { code: "workload", message: `a LoadBalancer Service in cluster ${cluster.name}` };
-    undeclared.push({
-      id,
-      stack: cluster.stack,
-      type: SERVICE_TYPE,
-      name,
-      cloudId: service.uid,
-      action: why ? "keep" : "delete",
-      reason,
-      after: [],
-    });
-  }
+  const { workloads, undeclared, spared } = chooseWorkloads(
+    site,
+    dead ? [] : (site.contents?.services ?? []),
+    leftovers,
+    context,
+    judgement,
+  );
 
   const withinCluster: Needs = (from) => needs(from).filter(({ to }) => clusterOf(to) === cluster);
   const released = spreadKeeping(spared, withinCluster, () => []);
@@ -94,7 +68,9 @@ export function planInCluster(
     needs(from).flatMap(({ to, recorded }) => (recorded ? [to] : [])),
   );
   for (const object of objects) {
-    const unreachable = dead || facts.live?.providers.has(object.provider ?? "");
+    // Where nothing can be listed, no volume can be made safe.
+    const unreachable =
+      dead || (site.problem && site.entries.includes(object)) || facts.live?.providers.has(object.provider ?? "");
     const why = unreachable
       ? "it cannot be deleted through the API"
       : outlastMachines.has(object) && "the machines need it";

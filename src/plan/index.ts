@@ -38,7 +38,7 @@ export function decide(facts: Facts, choices: Choices): Decision {
   let judgement = judge(context);
   const networks = networksToGo(judgement);
   let leftovers = findLeftovers(context, judgement, networks);
-  const blockers = findBlockers(context, leftovers.all, judgement, networks);
+  const blockers = findBlockers(context, leftovers.all, judgement);
   if (blockers.length > 0) {
     judgement = withBlockers(context, judgement, blockers, leftovers.all);
     leftovers = findLeftovers(context, judgement, networks);
@@ -60,6 +60,7 @@ export function decide(facts: Facts, choices: Choices): Decision {
     plan: documentOf(context, judgement, endings, { leftovers: leftovers.all, blockers, warnings }),
     resources: new Map(facts.resources.map((resource) => [resource.id, resource])),
     ending: endings.ending,
+    sites: endings.sites,
     survivors: survivorsOf(context, judgement, leftovers.all, networks),
     releasedLast: new Set(releasedLast),
     objections: drift.objections,

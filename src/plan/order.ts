@@ -11,6 +11,9 @@ import type { Needs } from "./needs.js";
 export interface ClusterWork {
   readonly cluster: Cluster;
   readonly objects: readonly Resource[];
+  /** The ids of the other work in it that comes before a drain, and of that which comes after. */
+  readonly first: readonly string[];
+  readonly later: readonly string[];
   readonly drains: boolean;
   readonly sweeps: boolean;
 }
@@ -24,11 +27,15 @@ export class Order {
   constructor(
     private readonly going: readonly Resource[],
     needs: Needs,
+    /** Pairs of ids whose need gives no order. */
+    exempt: readonly (readonly [string, string])[] = [],
   ) {
     const set = new Set(going);
     this.isGoing = (resource) => set.has(resource);
     for (const resource of going) {
-      for (const { to, orders } of needs(resource)) if (orders && set.has(to)) this.add(resource.id, to.id);
+      const free = exempt.filter(([from]) => from === resource.id).map(([, to]) => to);
+      for (const { to, orders } of needs(resource))
+        if (orders && set.has(to) && !free.includes(to.id)) this.add(resource.id, to.id);
     }
   }
 
@@ -41,17 +48,19 @@ export class Order {
   }
 
   /** Gives the ids of the cluster's drain and sweep, where it has them. */
-  addCluster({ cluster, objects, drains, sweeps }: ClusterWork): { drain?: string; sweep?: string } {
+  addCluster({ cluster, objects, first, later, drains, sweeps }: ClusterWork): { drain?: string; sweep?: string } {
     const body = idsOf(bodyOf(cluster).filter(this.isGoing));
     const stacks = new Set([cluster.stack, ...cluster.members.map(({ stack }) => stack)]);
     const inStack = this.going.filter((resource) => stacks.has(resource.stack) && !isKubernetesObject(resource));
-    const drain = drains ? this.addStep("drain", cluster, `drain cluster ${cluster.name}`) : undefined;
-    if (drain) this.putBehind(drain, idsOf(objects));
+    const drain = drains ? this.addStep("drain", cluster.id, `drain cluster ${cluster.name}`) : undefined;
+    if (drain) this.putBefore(drain, first);
+    if (drain) this.putBehind(drain, [...later, ...idsOf(objects)]);
+    const inside = [...first, ...(drain ? [drain] : []), ...later, ...idsOf(objects)];
 
-    if (drain ?? objects.length > 0) {
-      const done = this.addStep("barrier", cluster, `finish the work inside cluster ${cluster.name}`);
+    if (inside.length > 0) {
+      const done = this.addStep("barrier", cluster.id, `finish the work inside cluster ${cluster.name}`);
       this.putBehind(done, body);
-      this.putBefore(done, [...(drain ? [drain] : []), ...idsOf(objects)]);
+      this.putBefore(done, inside);
       // Controllers' roles, routes and types that no table knows may all be in use until then.
       const mayServeCluster = (each: Resource) =>
         !isBookkeeping(each) && !["disk", "store"].includes(roleOf(each) ?? "");
@@ -63,8 +72,8 @@ export class Order {
     }
     if (!sweeps) return { drain };
 
-    const sweep = this.addStep("sweep", cluster, `sweep what cluster ${cluster.name} left`);
-    this.putBefore(sweep, [...(drain ? [drain] : []), ...idsOf(objects), ...body]);
+    const sweep = this.addStep("sweep", cluster.id, `sweep what cluster ${cluster.name} left`);
+    this.putBefore(sweep, [...inside, ...body]);
     // Besides the network, what a rerun would need to find the leftovers again stays until they are gone.
     const isEvidence = (each: Resource) => isBookkeeping(each) || each.external;
     this.putBehind(sweep, idsOf(inStack.filter((each) => roleOf(each)?.startsWith("network") || isEvidence(each))));
@@ -76,19 +85,26 @@ export class Order {
     addTo(this.behind, first, then);
   }
 
-  private addStep(kind: Step["kind"], cluster: Cluster, description: string): string {
-    const id = `${kind}:${cluster.id}`;
-    this.stepList.push({ id, kind, cluster: cluster.id, description });
+  /** `subject` tells apart several steps of one kind in a cluster. */
+  addStep(
+    kind: Step["kind"],
+    cluster: string,
+    description: string,
+    { changes, subject }: { changes?: string[]; subject?: string } = {},
+  ): string {
+    const id = `${kind}:${cluster}${subject ? `:${subject}` : ""}`;
+    this.stepList.push({ id, kind, cluster, description, ...(changes && { changes }) });
     return id;
   }
 
-  /** These two skip whatever the graph already orders the other way round. */
-  private putBehind(pivot: string, ids: readonly string[]): void {
+  /** These two skip whatever the graph already orders the other way round. This one gives what it skipped. */
+  putBehind(pivot: string, ids: readonly string[]): string[] {
     const earlier = reachable([pivot], (id) => this.before.get(id) ?? []);
     for (const id of ids) if (!earlier.has(id)) this.add(pivot, id);
+    return ids.filter((id) => earlier.has(id));
   }
 
-  private putBefore(pivot: string, ids: readonly string[]): void {
+  putBefore(pivot: string, ids: readonly string[]): void {
     const later = reachable([pivot], (id) => this.behind.get(id) ?? []);
     for (const id of ids) if (!later.has(id)) this.add(id, pivot);
   }

@@ -5,6 +5,9 @@ import type { Reason, Verdict } from "../model/plan.js";
 import { type Resource, isBookkeeping, isKubernetesObject } from "../model/resource.js";
 import type { Context } from "./context.js";
 import { type Fate, bodyOf, fateOf } from "./fate.js";
+import { findHolds } from "./inside/holds.js";
+import { declaredSecrets } from "./inside/secrets.js";
+import { type Site, findSites } from "./inside/sites.js";
 import { spreadKeeping } from "./keeping.js";
 import { locateObjects } from "./locate.js";
 import type { Need, Needs } from "./needs.js";
@@ -18,16 +21,26 @@ export interface Judgement {
   readonly clusterOf: (resource: Resource) => Cluster | undefined;
   /** That cluster or, if the plan does not know, every cluster that it may be. */
   readonly mayBeIn: (resource: Resource) => readonly Cluster[];
+  readonly sites: readonly Site[];
 }
 
 type Root = [Resource, Reason];
 
-function ownVerdicts(context: Context): Map<Resource, Verdict> {
+function ownVerdicts(context: Context, sites: readonly Site[]): Map<Resource, Verdict> {
   const rules = RULES.map((rule) => rule(context));
   const verdicts = new Map<Resource, Verdict>();
   for (const resource of context.state.resources) {
     const verdict = rules.reduce<Verdict | undefined>((found, rule) => found ?? rule(resource), undefined);
     if (verdict) verdicts.set(resource, verdict);
+  }
+  // A selection of an owner brings its soft-owned secrets along.
+  for (const site of sites) {
+    for (const { secret, owners } of declaredSecrets(site)) {
+      const isSelected = owners.map(site.graph.entriesOf).every((each) => each.some((entry) => !verdicts.has(entry)));
+      for (const entry of site.graph.entriesOf(secret))
+        if (isSelected && !entry.external && !entry.retained && verdicts.get(entry)?.reason.code === "not-selected")
+          verdicts.delete(entry);
+    }
   }
   return verdicts;
 }
@@ -64,11 +77,10 @@ function staysReason(own: Verdict | undefined, inherited: Reason): Reason {
   };
 }
 
-/** `pinned` are resources that would go, but for a blocker. */
-export function judge(context: Context, pinned: ReadonlyMap<Resource, Verdict> = new Map()): Judgement {
+function judgeState(context: Context, sites: readonly Site[], pinned: ReadonlyMap<Resource, Verdict>): Judgement {
   const { facts, state, needs, pieces } = context;
   const { clusterOf, mayBeIn } = locateObjects(state, facts.clusters);
-  const own = new Map([...ownVerdicts(context), ...pinned]);
+  const own = new Map([...ownVerdicts(context, sites), ...pinned]);
   const roots = [...own]
     .filter(([, { action }]) => action === "keep")
     .map(([each, { reason }]): Root => [each, reason]);
@@ -124,5 +136,17 @@ export function judge(context: Context, pinned: ReadonlyMap<Resource, Verdict> =
     fates,
     clusterOf,
     mayBeIn,
+    sites,
   };
+}
+
+/** `pinned` are resources that would go, but for a blocker. */
+export function judge(context: Context, pinned: ReadonlyMap<Resource, Verdict> = new Map()): Judgement {
+  const [sites, held] = [findSites(context), new Map(pinned)];
+  for (;;) {
+    const judgement = judgeState(context, sites, held);
+    const holds = findHolds(context, judgement);
+    if (holds.size === 0) return judgement;
+    for (const [resource, verdict] of holds) held.set(resource, verdict);
+  }
 }

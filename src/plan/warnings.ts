@@ -1,3 +1,4 @@
+import { groupBy } from "../model/collections.js";
 import { roleOf } from "../model/kinds/index.js";
 import { isBookkeeping } from "../model/resource.js";
 import { label, listOf } from "../model/words.js";
@@ -5,14 +6,16 @@ import type { Context } from "./context.js";
 import { bodyOf } from "./fate.js";
 import type { Judgement } from "./verdicts.js";
 
-function aboutRemoval({ choices }: Context, { verdicts }: Judgement): string[] {
-  const kept = [...verdicts].filter(([, { action }]) => action === "keep").map(([resource]) => resource);
-  if (!choices.remove || kept.length === 0) return [];
-  const real = kept.filter((resource) => !isBookkeeping(resource));
+function aboutRemoval({ choices, facts }: Context, { verdicts }: Judgement): string[] {
+  const kept = [...verdicts]
+    .filter(([, { action }]) => choices.remove && action === "keep")
+    .map(([resource]) => resource);
   const remedy = choices.release ? "" : " --release drops what is kept from the state.";
-  return [
-    `The stack is not removed, as it still holds ${listOf((real.length > 0 ? real : kept).map(label), 5)}.${remedy}`,
-  ];
+  return [...groupBy(kept, ({ stack }) => stack)].map(([stack, held]) => {
+    const real = held.filter((resource) => !isBookkeeping(resource));
+    const subject = facts.stacks.length > 1 ? `Stack ${stack}` : "The stack";
+    return `${subject} is not removed, as it still holds ${listOf((real.length > 0 ? real : held).map(label), 5)}.${remedy}`;
+  });
 }
 
 export function warningsAbout(context: Context, judgement: Judgement): string[] {

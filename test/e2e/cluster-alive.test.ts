@@ -95,7 +95,7 @@ test("each kind of bad start gives one clear message and exit 2, and changes not
     for (const [args, env, message] of cases) assertRefused(await dev.teardown("destroy", args, env), message);
     assertRefused(
       await sandbox.stack("prod").teardown("destroy", ["--yes"]),
-      /no stack named prod. The project has: dev, shared/,
+      /no stack named prod. The project has: dev, eks, shared/,
     );
   });
 });

@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { setImmediate as tick } from "node:timers/promises";
 import { execute } from "../../src/execute/index.js";
 import { Failure } from "../../src/model/errors.js";
-import { CLUSTER, decideOn, found, machine, resourcesOf, service } from "./states.js";
+import { CLUSTER, decideOn, found, machine, object, resourcesOf, service } from "./states.js";
 
 const MINUTE = 60_000;
 
@@ -39,6 +39,15 @@ function jumpingClock() {
   };
 }
 
+/** `services` tells what a listing shows. */
+const standInApi = ({ services }) => ({
+  delete: async () => true,
+  patch: async () => true,
+  list: services,
+  watch: async (_kind, _scope, onChange) => onChange(new Map((await services()).map((each) => [each.uid, each]))),
+});
+const stuck = () => [object("core/Service", "shop/extra", { uid: "extra", deleting: true, finalizers: ["a.b/c"] })];
+
 async function play(
   specs,
   { live, choices, failures = () => undefined, cloud = {}, api = {}, signal = new AbortController().signal } = {},
@@ -65,7 +74,7 @@ async function play(
     engine,
     clock,
     cloud: { survey: async () => ({ machines: [], found: [] }), exists: none, holders: none, ...cloud },
-    apis: new Map(decision.ending.map(({ id }) => [id, { deleteService: async () => {}, ...api }])),
+    apis: new Map(decision.ending.map(({ id }) => [id, standInApi(api)])),
   };
   const limits = { emit: (event) => events.push(event), preflight: async () => {}, timeoutMs: 20 * MINUTE, signal };
   const report = await clock.drive(execute(decision, outside, limits));
@@ -152,12 +161,12 @@ test("a holder keeps the engine away, unless the same run deletes it first", asy
   );
 });
 
-for (const [what, loadBalancerServices] of [
-  ["no controller acts", async () => [service("extra")]],
+for (const [what, services] of [
+  ["no controller acts", async () => stuck()],
   ["the API dies", () => Promise.reject(new Failure("transient", "no answer"))],
 ]) {
   test(`when ${what}, the run goes on after 2 minutes and releases the objects last`, async () => {
-    const { report, forgotten, firstRunOf } = await play(CLUSTER, { live: running, api: { loadBalancerServices } });
+    const { report, forgotten, firstRunOf } = await play(CLUSTER, { live: running, api: { services } });
     assert.ok(firstRunOf("node").at >= 2 * MINUTE && firstRunOf("node").at < 2.1 * MINUTE);
     assert.equal(firstRunOf("front"), undefined);
     assert.deepEqual(forgotten.sort(), ["dev", "front", "k8s", "shop"]);
@@ -169,7 +178,7 @@ test("a sweep whose listing fails holds the network back", async () => {
   const survey = () => Promise.reject(new Failure("forbidden", "AccessDenied"));
   const { report, firstRunOf } = await play(CLUSTER, {
     live: running,
-    api: { loadBalancerServices: async () => [] },
+    api: { services: async () => [] },
     cloud: { survey },
   });
   assert.equal(firstRunOf("subnet"), undefined);
@@ -195,10 +204,10 @@ test("a delete that cannot be verified is not called gone", async () => {
 
 test("after an interruption nothing new starts", async () => {
   const controller = new AbortController();
-  const loadBalancerServices = async () => (controller.abort(), [service("extra")]);
+  const services = async () => (controller.abort(), stuck());
   const { report, runs, forgotten } = await play(CLUSTER, {
     live: running,
-    api: { loadBalancerServices },
+    api: { services },
     signal: controller.signal,
   });
   assert.deepEqual([report.outcome, runs, forgotten], ["interrupted", [], []]);

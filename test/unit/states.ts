@@ -76,11 +76,35 @@ export function exportOf(specs, stack = "dev") {
 
 export const resourcesOf = (specs, stack = "dev") => readResources(exportOf(specs, stack), stack, new Secrets());
 
+/** A live object. `path` is `name` or `namespace/name`, and also its UID. */
+export function object(kind, path, more = {}) {
+  const [name, namespace] = path.split("/").reverse();
+  return {
+    kind,
+    version: "v1",
+    namespace,
+    name,
+    uid: path,
+    labels: {},
+    annotations: {},
+    owners: [],
+    finalizers: [],
+    ...more,
+  };
+}
+
+function contentsOf({ services = [], objects = [], ...rest }) {
+  const balanced = services.map(({ kind = "core/Service", namespace, name, uid, labels }) =>
+    object(kind, `${namespace}/${name}`, { uid, labels }),
+  );
+  return { state: "up", nodes: [], services, objects: [...balanced, ...objects], ...rest };
+}
+
 /** `live` may hold `api` (the one cluster's contents) and any of the live facts. Without it, nothing was contacted. */
 export function decideOn(resources, { live, remembered, marks = [], ...choices } = {}) {
   const clusters = findClusters(resources, choices, remembered);
   const { api, ...rest } = live ?? {};
-  const contents = new Map(api ? clusters.map(({ id }) => [id, { state: "up", nodes: [], services: [], ...api }]) : []);
+  const contents = new Map(api ? clusters.map(({ id }) => [id, contentsOf(api)]) : []);
   const facts = {
     stacks: ["dev"],
     resources,

@@ -1,153 +1,139 @@
-// One API server, through the official client.
-import { spawn } from "node:child_process";
-import {
-  ApiException,
-  CoreV1Api,
-  type KubeConfig,
-  KubernetesObjectApi,
-  type V1ListMeta,
-  type V1Service,
-  VersionApi,
-} from "@kubernetes/client-node";
-import { isDefined } from "../../model/collections.js";
-import { Failure, messageOf } from "../../model/errors.js";
-import type { ClusterApi, KubeNode, LoadBalancerService } from "../../model/kubernetes.js";
-import { textAt } from "../../model/values.js";
+// One API server, and objects of any kind in it.
+import { setTimeout as sleep } from "node:timers/promises";
+import type { KubeConfig } from "@kubernetes/client-node";
+import { Failure } from "../../model/errors.js";
+import { type KubeObject, ORPHANS_KEY, type ObjectName, groupOf } from "../../model/kube-object.js";
+import type { ClusterApi, Discovery, Scope, ServedKind, SoftSecret } from "../../model/kubernetes.js";
+import { type Props, textAt, valueAt } from "../../model/values.js";
+import { basePath, discover } from "./discovery.js";
+import { READ_IN_FULL, toObject } from "./objects.js";
+import { judgeSecret } from "./soft-secrets.js";
+import { type Request, Transport } from "./transport.js";
+import { followChanges } from "./watch.js";
 
-const REQUEST_TIMEOUT_MS = 15_000;
 const LOGIN_TIMEOUT_MS = 60_000;
-const PAGE_SIZE = 500;
-const CLEANUP_FINALIZERS = ["service.kubernetes.io/load-balancer-cleanup", "service.k8s.aws/resources"];
-const NO_ANSWER = /^(ECONN\w+|ETIMEDOUT|E(HOST|NET)(UNREACH|DOWN)|ENOTFOUND|EAI_AGAIN|EPIPE)$/;
+const PAGE_SIZE = "500";
+/** Between two listings, once a watch has ended or where it is not allowed. */
+const RELIST_PAUSE_MS = 1000;
 
-const statusOf = (error: unknown) => (error instanceof ApiException ? error.code : undefined);
-
-/** `transient` is no answer. Anything else, such as a wrong certificate, may come from a cluster that is alive. */
-function toFailure(error: unknown, server: string): Failure {
-  const status = statusOf(error);
-  if (status)
-    return new Failure(
-      status >= 500 || status === 429 ? "transient" : "forbidden",
-      `${server} answered with status ${status}`,
-    );
-  const code = textAt(error, "code");
-  if (error instanceof Error && error.name === "AbortError")
-    return new Failure("transient", `${server} did not answer`);
-  if (code && NO_ANSWER.test(code)) return new Failure("transient", `${server} did not answer: ${code}`);
-  return new Failure(
-    "forbidden",
-    `cannot log in to ${server}: ${messageOf(error).trim().split("\n")[0] || "its credential plugin gave no answer"}`,
-  );
-}
-
-function toService({ metadata, spec, status }: V1Service): LoadBalancerService {
-  const { namespace = "", name = "", uid = "", labels = {}, annotations = {} } = metadata ?? {};
-  const hostnames =
-    status?.loadBalancer?.ingress?.flatMap(({ hostname, ip }) => [hostname, ip]).filter(isDefined) ?? [];
+function requestFor(served: ServedKind, verb: string, { namespace, name }: Partial<ObjectName>): Request {
+  const { kind, version, plural, namespaced } = served;
+  const group = groupOf(kind);
+  const within = namespaced && namespace ? `/namespaces/${encodeURIComponent(namespace)}` : "";
+  const metadataOnly = `application/json;as=PartialObjectMetadata${verb === "list" ? "List" : ""};g=meta.k8s.io;v=v1`;
+  const where = within ? ` in namespace ${namespace}` : namespaced ? " in all namespaces" : "";
   return {
-    namespace,
-    name,
-    uid,
-    labels,
-    hostnames,
-    balancerId: annotations["loadbalancer.openstack.org/load-balancer-id"],
-    askedAddress: spec?.loadBalancerIP,
-    keepsAddress: annotations["loadbalancer.openstack.org/keep-floatingip"] === "true",
+    path: `${basePath(group, version)}${within}/${plural}${name ? `/${encodeURIComponent(name)}` : ""}`,
+    accept: READ_IN_FULL.has(kind) ? undefined : `${metadataOnly},application/json`,
+    needs: `${verb} ${plural}${group === "core" ? "" : `.${group}`}${where}`,
   };
-}
-
-/** A Service that has just changed its type may still have its load balancer. */
-const hasLoadBalancer = ({ spec, metadata }: V1Service) =>
-  spec?.type === "LoadBalancer" || metadata?.finalizers?.some((finalizer) => CLEANUP_FINALIZERS.includes(finalizer));
-
-/** A credential plugin that waits for a person would hang the run, and the client has no setting against it. */
-function limitLogins(config: KubeConfig, timeout: number): void {
-  const { authenticators } = config as unknown as { authenticators: { execFn?: unknown }[] };
-  for (const authenticator of authenticators.filter((each) => each.execFn)) {
-    authenticator.execFn = (command: string, args: string[] | null, options: object) =>
-      spawn(command, args ?? [], { ...options, timeout, stdio: ["ignore", "pipe", "pipe"] });
-  }
 }
 
 export class KubernetesApi implements ClusterApi {
   readonly server: string;
-  private readonly core: CoreV1Api;
-  private objects?: KubernetesObjectApi;
+  private readonly transport: Transport;
+  private discovery?: Promise<Discovery>;
 
-  constructor(
-    private readonly config: KubeConfig,
-    loginTimeoutMs = LOGIN_TIMEOUT_MS,
-  ) {
-    limitLogins(config, loginTimeoutMs);
-    const url = config.getCurrentCluster()!.server;
-    this.server = url.replace(/\/\/[^/]*@/, "//");
-    // The client has no timeout of its own, and this is the one hook that all its APIs call for each request.
-    const authenticate = config.applySecurityAuthentication.bind(config);
-    config.applySecurityAuthentication = async (request) => {
-      await authenticate(request);
-      request.setSignal(AbortSignal.timeout(REQUEST_TIMEOUT_MS));
-    };
-    this.core = config.makeApiClient(CoreV1Api);
+  constructor(config: KubeConfig, loginTimeoutMs = LOGIN_TIMEOUT_MS) {
+    this.transport = new Transport(config, loginTimeoutMs);
+    this.server = this.transport.server;
   }
 
   async ping(): Promise<void> {
-    await this.call(this.config.makeApiClient(VersionApi).getCode());
+    await this.transport.send({ path: "/version" });
   }
 
-  async nodes(): Promise<KubeNode[]> {
-    const nodes = await this.listAll((page) => this.core.listNode(page));
-    return nodes.map(({ metadata, spec, status }) => ({
-      name: metadata?.name ?? "",
-      machine: spec?.providerID?.split("/").at(-1) || undefined,
-      ready:
-        status?.conditions?.some((condition) => condition.type === "Ready" && condition.status === "True") ?? false,
+  discover(afresh = false): Promise<Discovery> {
+    if (afresh) this.discovery = undefined;
+    return (this.discovery ??= discover(this.transport).catch((error: unknown) => {
+      this.discovery = undefined;
+      throw error;
     }));
   }
 
-  async loadBalancerServices(): Promise<LoadBalancerService[]> {
-    const services = await this.listAll((page) => this.core.listServiceForAllNamespaces(page));
-    return services.filter(hasLoadBalancer).map(toService);
+  async list(kind: string, scope: Scope = {}): Promise<KubeObject[]> {
+    const served = await this.served(kind);
+    return served ? (await this.listPages(served, scope)).objects : [];
   }
 
-  async deleteService({ namespace, name, uid }: LoadBalancerService): Promise<void> {
-    // 409: the name now belongs to another object, so ours is gone.
-    await this.call(
-      this.core.deleteNamespacedService({ namespace, name, body: { preconditions: { uid } } }),
-      [404, 409],
-    );
+  async get(name: ObjectName): Promise<KubeObject | undefined> {
+    const served = await this.served(name.kind);
+    const reply = served && (await this.transport.send(requestFor(served, "get", name), [404]));
+    return served && reply?.status !== 404 ? toObject(served, reply?.json) : undefined;
   }
 
-  /** Undefined if there is no such object. */
-  async uidOf(
-    apiVersion: string,
-    kind: string,
-    metadata: { name: string; namespace?: string },
-  ): Promise<string | undefined> {
-    const objects = (this.objects ??= KubernetesObjectApi.makeApiClient(this.config));
-    const reading = objects.read({ apiVersion, kind, metadata }).catch((error: unknown) => {
-      if (messageOf(error).startsWith("Unrecognized API version and kind")) return undefined;
-      throw error;
-    });
-    return (await this.call(reading, [404]))?.metadata?.uid;
+  async watch(kind: string, scope: Scope, onChange: Parameters<ClusterApi["watch"]>[2], signal: AbortSignal) {
+    const served = await this.served(kind);
+    if (!served) return onChange(new Map());
+    while (!signal.aborted) {
+      const { objects, resourceVersion } = await this.listPages(served, scope);
+      const byUid = new Map(objects.map((object) => [object.uid, object]));
+      onChange(byUid);
+      const query = { watch: "true", labelSelector: scope.labels, resourceVersion };
+      for await (const event of followChanges(
+        this.transport,
+        { ...requestFor(served, "watch", scope), query },
+        signal,
+      )) {
+        const object = toObject(served, event.object);
+        if (event.deleted) byUid.delete(object.uid);
+        else byUid.set(object.uid, object);
+        onChange(byUid);
+      }
+      await sleep(RELIST_PAUSE_MS, undefined, { signal }).catch(() => {});
+    }
   }
 
-  private async listAll<Item>(
-    list: (page: { limit: number; _continue?: string }) => Promise<{ items: Item[]; metadata?: V1ListMeta }>,
-  ) {
-    const items: Item[] = [];
-    let next: string | undefined;
-    do {
-      const page = (await this.call(list({ limit: PAGE_SIZE, _continue: next })))!;
-      items.push(...page.items);
-      next = page.metadata?._continue;
-    } while (next);
-    return items;
+  async delete(object: KubeObject, { unchanged = false } = {}): Promise<boolean> {
+    const { kind, uid, resourceVersion, annotations } = object;
+    const served = await this.served(kind);
+    if (!served) return true;
+    const body = {
+      preconditions: { uid, ...(unchanged && { resourceVersion }) },
+      propagationPolicy: annotations[ORPHANS_KEY]?.toLowerCase() === "orphan" ? "Orphan" : "Background",
+    };
+    // 409: it has changed, or the name now belongs to another object, so that ours is gone.
+    const request = { ...requestFor(served, "delete", object), method: "DELETE", body } as const;
+    return (await this.transport.send(request, [404, 409])).status !== 409 || !unchanged;
   }
 
-  private async call<Reply>(request: Promise<Reply>, harmless: number[] = []): Promise<Reply | undefined> {
-    return request.catch((error: unknown) => {
-      if (harmless.includes(statusOf(error) ?? 0)) return undefined;
-      throw toFailure(error, this.server);
-    });
+  async patch(object: KubeObject, change: Props, { unchanged = false, dryRun = false } = {}): Promise<boolean> {
+    const { kind, uid, resourceVersion } = object;
+    const served = await this.served(kind);
+    if (!served) return false;
+    const request: Request = {
+      ...requestFor(served, "patch", object),
+      method: "PATCH",
+      query: { dryRun: dryRun ? "All" : undefined },
+      body: { ...change, metadata: { ...(change.metadata as Props), uid, ...(unchanged && { resourceVersion }) } },
+    };
+    const reply = await this.transport.send(request, [404, 409, 422]);
+    if (reply.status < 300) return true;
+    if (reply.status === 404 || (await this.get(object))?.uid !== uid) return false;
+    throw this.transport.refusal(request, reply);
+  }
+
+  judgeSecret(secret: KubeObject): Promise<SoftSecret> {
+    return judgeSecret(this, secret);
+  }
+
+  private async served(kind: string): Promise<ServedKind | undefined> {
+    const { kinds, deadGroups } = await this.discover();
+    if (kinds.has(kind) || !deadGroups.includes(groupOf(kind))) return kinds.get(kind);
+    throw new Failure("transient", `the server behind API group ${groupOf(kind)} does not answer`);
+  }
+
+  private async listPages(served: ServedKind, scope: Scope) {
+    const objects: KubeObject[] = [];
+    for (let next: string | undefined; ;) {
+      const query = { limit: PAGE_SIZE, labelSelector: scope.labels, continue: next };
+      // 404: its definition has been deleted since, and all its objects before that.
+      const { status, json } = await this.transport.send({ ...requestFor(served, "list", scope), query }, [404]);
+      const items = status === 404 ? [] : valueAt(json, "items");
+      if (items === undefined) throw new Failure("transient", `${this.server} gave no list of ${served.plural}`);
+      for (const item of (items ?? []) as unknown[]) objects.push(toObject(served, item));
+      next = textAt(json, "metadata", "continue");
+      if (!next) return { objects, resourceVersion: textAt(json, "metadata", "resourceVersion") };
+    }
   }
 }

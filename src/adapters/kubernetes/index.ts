@@ -1,22 +1,19 @@
 // Looks into the clusters of a state, with the state's own kubeconfigs.
-import { setTimeout as sleep } from "node:timers/promises";
-import pLimit from "p-limit";
-import { groupBy, isDefined } from "../../model/collections.js";
+import { addTo, groupBy, isDefined } from "../../model/collections.js";
 import { Refusal, asFailure, messageOf } from "../../model/errors.js";
 import type { Cluster, LiveFacts } from "../../model/facts.js";
-import { kubeconfigOf, sameServer } from "../../model/kubeconfig.js";
+import { kindFrom } from "../../model/kube-object.js";
+import { KUBERNETES_PROVIDER, kubeconfigOf, sameServer } from "../../model/kubeconfig.js";
 import type { ClusterApi, ClusterContents, NoAccess } from "../../model/kubernetes.js";
 import { type Resource, isKubernetesObject, property } from "../../model/resource.js";
 import { storedKubeconfig } from "../../model/stored-kubeconfig.js";
 import { textAt } from "../../model/values.js";
 import { KubernetesApi } from "./api.js";
+import { contentsOf, twice } from "./contents.js";
 import { loadKubeconfig } from "./kubeconfig.js";
 
-const MOST_READS_AT_ONCE = 16;
-const SECOND_TRY_AFTER_MS = 500;
-
 export interface KubernetesView extends Pick<LiveFacts, "clusters" | "providers" | "mismatched" | "unproven"> {
-  /** By cluster id. */
+  /** By cluster id or, for an API server that is no known cluster's, by the id of a provider that leads there. */
   readonly apis: ReadonlyMap<string, ClusterApi>;
 }
 
@@ -33,27 +30,18 @@ function noAccess(error: unknown): NoAccess {
   return { state: failure.retryable ? "unreachable" : "denied", why: failure.message };
 }
 
-/** One dropped connection must not pass for a dead cluster. */
-const twice = <Reply>(ask: () => Promise<Reply>): Promise<Reply> =>
-  ask().catch(async (error: unknown) => {
-    if (!asFailure(error).retryable) throw error;
-    await sleep(SECOND_TRY_AFTER_MS);
-    return ask();
-  });
-
 /** For each object with a UID in the state: whether the API has one of that name, and whether it is that very one. */
-async function compareUids(api: KubernetesApi, objects: readonly Resource[]) {
-  const limit = pLimit(MOST_READS_AT_ONCE);
-  const compare = async (object: Resource) => {
+async function compareUids(api: KubernetesApi, entries: readonly Resource[]) {
+  const compare = async (entry: Resource) => {
     const [apiVersion, kind, uid] = [["apiVersion"], ["kind"], ["metadata", "uid"]].map((path) =>
-      property(object, ...path),
+      property(entry, ...path),
     );
-    const [name, namespace] = object.cloudId?.split("/").reverse() ?? [];
-    const live =
-      apiVersion && kind && uid && name && (await twice(() => api.uidOf(apiVersion, kind, { name, namespace })));
-    return apiVersion && kind && uid ? { id: object.id, exists: !!live, same: live === uid } : undefined;
+    if (!apiVersion || !kind || !uid) return undefined;
+    const [name, namespace] = entry.cloudId?.split("/").reverse() ?? [];
+    const live = name ? await twice(() => api.get({ kind: kindFrom(apiVersion, kind), name, namespace })) : undefined;
+    return { id: entry.id, exists: !!live, same: live?.uid === uid };
   };
-  return (await Promise.all(objects.map((object) => limit(() => compare(object))))).filter(isDefined);
+  return (await Promise.all(entries.map(compare))).filter(isDefined);
 }
 
 async function connect(provider: Resource, objects: readonly Resource[], workDir: string): Promise<Connection> {
@@ -77,12 +65,16 @@ async function connect(provider: Resource, objects: readonly Resource[], workDir
   }
 }
 
-function openGiven(path: string, clusters: readonly Cluster[]): { api: KubernetesApi; cluster: Cluster } {
+function openGiven(
+  path: string,
+  clusters: readonly Cluster[],
+  source = "--kubeconfig",
+): { api: KubernetesApi; cluster: Cluster } {
   let api: KubernetesApi;
   try {
     api = new KubernetesApi(loadKubeconfig({ path }, process.cwd()));
   } catch (error) {
-    throw new Refusal(`--kubeconfig ${path}: ${messageOf(error)}.`);
+    throw new Refusal(`${source} ${path}: ${messageOf(error)}.`);
   }
   const [cluster, ...others] = clusters.filter(
     ({ resource }) => !resource || sameServer(property(resource, "endpoint"), api.server),
@@ -91,13 +83,8 @@ function openGiven(path: string, clusters: readonly Cluster[]): { api: Kubernete
   if (clusters.length === 0)
     throw new Refusal("--kubeconfig only gives access, and the state names no cluster. Add --cluster-name.");
   throw new Refusal(
-    `--kubeconfig ${path} points at ${api.server}, and the state does not tell which of its clusters that is.`,
+    `${source} ${path} points at ${api.server}, and the state does not tell which of its clusters that is.`,
   );
-}
-
-async function contentsOf(api: KubernetesApi): Promise<ClusterContents> {
-  const [nodes, services] = await twice(() => Promise.all([api.nodes(), api.loadBalancerServices()]));
-  return { state: "up", nodes, services };
 }
 
 export async function observeKubernetes(
@@ -107,9 +94,12 @@ export async function observeKubernetes(
 ): Promise<KubernetesView> {
   const given = kubeconfig === undefined ? undefined : openGiven(kubeconfig, clusters);
   const objects = groupBy(resources.filter(isKubernetesObject), ({ provider }) => provider);
-  const isUsed = ({ id, inputs }: Resource) =>
-    !textAt(inputs, "renderYamlToDirectory") &&
-    (objects.has(id) || clusters.some(({ providers }) => providers.includes(id)));
+  // A provider with no objects left may still lead to something that an interrupted run suspended.
+  const isUsed = (provider: Resource) =>
+    !textAt(provider.inputs, "renderYamlToDirectory") &&
+    (objects.has(provider.id) ||
+      clusters.some(({ providers }) => providers.includes(provider.id)) ||
+      (provider.type === KUBERNETES_PROVIDER && provider.inputs.kubeconfig !== undefined));
   const connecting = resources
     .filter(isUsed)
     .map(async (provider) => [provider.id, await connect(provider, objects.get(provider.id) ?? [], workDir)] as const);
@@ -117,20 +107,39 @@ export async function observeKubernetes(
 
   const apis = new Map<string, ClusterApi>();
   const contents = new Map<string, ClusterContents | NoAccess>();
-  const look = async (cluster: Cluster) => {
+  const findApi = async (cluster: Cluster) => {
     const stored = storedKubeconfig(cluster, resources);
     const own = stored
       ? [await connect(stored, [], workDir)]
       : cluster.providers.map((id) => connections.get(id)).filter(isDefined);
-    const api = given?.cluster === cluster ? given.api : own.find(({ proven }) => proven)?.api;
+    const declared = () =>
+      cluster.kubeconfig ? openGiven(cluster.kubeconfig, [cluster], "teardown.yaml: the kubeconfig") : undefined;
+    const api = (given?.cluster === cluster ? given : declared())?.api ?? own.find(({ proven }) => proven)?.api;
     const problems = own.map(({ problem }) => problem).filter(isDefined);
-    const seen = api
-      ? await contentsOf(api).catch(noAccess)
-      : (problems.find(({ state }) => state === "denied") ?? problems[0]);
+    const problem = problems.find(({ state }) => state === "denied") ?? problems[0];
     if (api) apis.set(cluster.id, api);
-    if (seen) contents.set(cluster.id, seen);
+    else if (problem) contents.set(cluster.id, problem);
   };
-  await Promise.all(clusters.map(look));
+  await Promise.all(clusters.map(findApi));
+
+  const providersAt = new Map<string, string[]>();
+  const provenFirst = [...connections].sort(([, a], [, b]) => Number(b.proven) - Number(a.proven));
+  for (const [id, { api }] of provenFirst) {
+    if (!api) continue;
+    const [site] = [...apis].find(([, other]) => sameServer(other.server, api.server)) ?? [id];
+    if (site === id) apis.set(id, api);
+    addTo(providersAt, site, id);
+  }
+  const look = async ([site, api]: [string, ClusterApi]) => {
+    const [providers, cluster] = [providersAt.get(site) ?? [], clusters.find(({ id }) => id === site)];
+    const entries = [...providers, ...(cluster?.providers ?? [])].flatMap((id) => objects.get(id) ?? []);
+    const unproven = connections.get(site)?.proven === false;
+    contents.set(
+      site,
+      await contentsOf(api, entries, !!cluster).then((seen) => ({ ...seen, providers, unproven }), noAccess),
+    );
+  };
+  await Promise.all([...apis].map(look));
   return {
     apis,
     clusters: contents,

@@ -1,0 +1,99 @@
+// Lists what bears on a teardown in one cluster. A listing that fails is recorded as unknown.
+import { setTimeout as sleep } from "node:timers/promises";
+import { isDefined, unique } from "../../model/collections.js";
+import { asFailure } from "../../model/errors.js";
+import { GITOPS_KINDS } from "../../model/gitops.js";
+import { KIND, type KubeObject, isCustomKind, objectInState, objectLabel } from "../../model/kube-object.js";
+import type { ClusterApi, ClusterContents, ServedKind, Unlisted } from "../../model/kubernetes.js";
+import type { Resource } from "../../model/resource.js";
+import { READ_IN_FULL, toBalanced, toNode, toVolume } from "./objects.js";
+import { listSoftOwned } from "./soft-secrets.js";
+
+const SECOND_TRY_AFTER_MS = 500;
+const CONTAINERS: readonly string[] = [KIND.namespace, KIND.definition, KIND.release];
+
+/** One dropped connection must not pass for a dead cluster. */
+export const twice = <Reply>(ask: () => Promise<Reply>): Promise<Reply> =>
+  ask().catch(async (error: unknown) => {
+    if (!asFailure(error).retryable) throw error;
+    await sleep(SECOND_TRY_AFTER_MS);
+    return ask();
+  });
+
+/** Someone who may not list a kind everywhere may still list it where the stack's objects are. */
+async function listKind(api: ClusterApi, served: ServedKind, namespaces: readonly string[]) {
+  const list = (namespace?: string) =>
+    twice(() => (served.kind === KIND.secret ? listSoftOwned(api, namespace) : api.list(served.kind, { namespace })));
+  try {
+    return { objects: await list() };
+  } catch (error) {
+    const { kind, message } = asFailure(error);
+    const mayWork = served.namespaced && kind === "forbidden";
+    const parts = mayWork ? await Promise.all(namespaces.map(list)).catch(() => undefined) : undefined;
+    const unlisted: Unlisted = { ...served, why: message, partly: parts !== undefined };
+    return { objects: parts?.flat() ?? [], unlisted };
+  }
+}
+
+/** The declared objects of other kinds, and whatever has a finalizer in a declared namespace. The engine can do without. */
+async function listOthers(api: ClusterApi, declared: readonly KubeObject[], kinds: readonly ServedKind[]) {
+  const own = declared.filter(({ kind }) => kind === KIND.namespace).map(({ name }) => name);
+  const names = new Set(declared.map(objectLabel));
+  const lists = kinds.flatMap(({ kind, namespaced }) => {
+    const used = declared.filter((each) => each.kind === kind).map(({ namespace }) => namespace);
+    const namespaces = unique([...used, ...(namespaced && !kind.endsWith("/Event") ? own : [])]);
+    return namespaces.map((namespace) => api.list(kind, { namespace }).catch((): KubeObject[] => []));
+  });
+  return (await Promise.all(lists)).flat().filter((each) => each.finalizers.length > 0 || names.has(objectLabel(each)));
+}
+
+/** `entries` are the state's objects in it. Of a known cluster, the Nodes and the Services must be readable. */
+export async function contentsOf(
+  api: ClusterApi,
+  entries: readonly Resource[],
+  isKnown: boolean,
+): Promise<ClusterContents> {
+  const { kinds, deadGroups } = await twice(() => api.discover());
+  const required: readonly string[] = isKnown ? [KIND.node, KIND.service] : [];
+  const declared = entries.map(objectInState).filter(isDefined);
+  const namespaces = unique(declared.map((each) => (each.kind === KIND.namespace ? each.name : each.namespace))).filter(
+    isDefined,
+  );
+  // A cluster can have a thousand custom kinds, and a few plain objects take none of them along.
+  const reachesFar = isKnown || declared.some(({ kind }) => CONTAINERS.includes(kind) || isCustomKind(kind));
+  const matters = ({ kind }: ServedKind) => {
+    if (declared.length === 0 && !isKnown) return GITOPS_KINDS.includes(kind);
+    if (kind === KIND.node || required.includes(kind)) return false;
+    return (
+      READ_IN_FULL.has(kind) || kind === KIND.secret || (reachesFar && (kind === KIND.definition || isCustomKind(kind)))
+    );
+  };
+  const [essential, listings] = await Promise.all([
+    Promise.all(required.map((kind) => twice(() => api.list(kind)))),
+    Promise.all([...kinds.values()].filter(matters).map((served) => listKind(api, served, namespaces))),
+  ]);
+  const listed = [...essential.flat(), ...listings.flatMap(({ objects }) => objects)];
+  const ofKind = (wanted: string) => listed.filter(({ kind }) => kind === wanted);
+
+  const isCovered = (served: ServedKind) =>
+    served.kind !== KIND.secret && (matters(served) || required.includes(served.kind));
+  const [secrets, others] = await Promise.all([
+    Promise.all(ofKind(KIND.secret).map((secret) => api.judgeSecret(secret))),
+    listOthers(
+      api,
+      declared,
+      [...kinds.values()].filter((served) => !isCovered(served)),
+    ),
+  ]);
+  const all = [...others, ...secrets.flatMap(({ owners }) => owners), ...listed];
+  return {
+    state: "up",
+    nodes: ofKind(KIND.node).map(toNode),
+    services: listed.map(toBalanced).filter(isDefined),
+    volumes: ofKind(KIND.volume).map(toVolume).filter(isDefined),
+    objects: [...new Map(all.map((object) => [object.uid, object])).values()],
+    secrets,
+    unlisted: listings.map(({ unlisted }) => unlisted).filter(isDefined),
+    deadGroups,
+  };
+}

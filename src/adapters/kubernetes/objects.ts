@@ -1,0 +1,88 @@
+// From the API's JSON to the model.
+import { isDefined } from "../../model/collections.js";
+import { GITOPS_KINDS } from "../../model/gitops.js";
+import { KIND, type KubeObject, fullName, groupOf, readMetadata } from "../../model/kube-object.js";
+import type { KubeNode, KubeVolume, LoadBalancerService, ServedKind } from "../../model/kubernetes.js";
+import { asList, isProps, textAt, valueAt } from "../../model/values.js";
+import { claimOf, diskIdOf, isRetainedByItself } from "../../model/volume.js";
+
+/** Of all other kinds, secrets among them, only the metadata is asked for. */
+export const READ_IN_FULL: ReadonlySet<string> = new Set([
+  ...[KIND.namespace, KIND.node, KIND.service, KIND.ingress, KIND.gateway],
+  ...[KIND.claim, KIND.volume, KIND.deployment, KIND.statefulSet],
+  ...GITOPS_KINDS,
+]);
+
+const SERVICE_FINALIZERS = ["service.kubernetes.io/load-balancer-cleanup", "service.k8s.aws/resources"];
+const AWS_FINALIZER = /^(group\.)?(ingress|gateway)\.(k8s\.aws|eks\.amazonaws\.com)\//;
+
+function finalizerSetters(metadata: unknown): Record<string, string> {
+  const pairs = asList(valueAt(metadata, "managedFields")).flatMap((entry) =>
+    Object.keys(valueAt(entry, "fieldsV1", "f:metadata", "f:finalizers") ?? {})
+      .filter((field) => field.startsWith("v:"))
+      .map((field) => [field.slice('v:"'.length, -1), textAt(entry, "manager") ?? ""] as const),
+  );
+  return Object.fromEntries(pairs);
+}
+
+export function toObject({ kind, version, plural, categories }: ServedKind, json: unknown): KubeObject {
+  const [metadata, spec, status] = ["metadata", "spec", "status"].map((field) => valueAt(json, field));
+  return {
+    ...readMetadata(metadata),
+    kind,
+    version,
+    categories,
+    definition: `${plural}.${groupOf(kind)}`,
+    finalizerSetters: finalizerSetters(metadata),
+    creator: textAt(asList(valueAt(metadata, "managedFields"))[0], "manager"),
+    ...(isProps(spec) && { spec }),
+    ...(isProps(status) && { status }),
+  };
+}
+
+export function toNode({ name, spec, status }: KubeObject): KubeNode {
+  const isReady = (condition: unknown) =>
+    textAt(condition, "type") === "Ready" && textAt(condition, "status") === "True";
+  const machine = textAt(spec, "providerID")?.split("/").at(-1) || undefined;
+  return { name, machine, ready: asList(status?.conditions).some(isReady) };
+}
+
+export function toVolume(volume: KubeObject): KubeVolume | undefined {
+  const cloudId = diskIdOf(volume);
+  if (!cloudId) return undefined;
+  return { name: fullName(volume), cloudId, claim: claimOf(volume), retained: isRetainedByItself(volume) };
+}
+
+/** Other controllers only repeat an address that is a Service's, or one that somebody else provides. */
+function hasOwnBalancer({ kind, spec, annotations, finalizers }: KubeObject): boolean {
+  const className = annotations["kubernetes.io/ingress.class"] ?? textAt(spec, "ingressClassName") ?? "";
+  return (
+    kind === KIND.service ||
+    ["openstack", "alb"].includes(className) ||
+    finalizers.some((each) => AWS_FINALIZER.test(each))
+  );
+}
+
+/** Undefined unless it may have a load balancer. A Service that has just changed its type may still have one. */
+export function toBalanced(object: KubeObject): LoadBalancerService | undefined {
+  const { kind, namespace = "", name, uid, labels, annotations, finalizers, spec, status } = object;
+  const isBalancedService =
+    kind === KIND.service &&
+    (spec?.type === "LoadBalancer" || finalizers.some((each) => SERVICE_FINALIZERS.includes(each)));
+  if (!isBalancedService && kind !== KIND.ingress && kind !== KIND.gateway) return undefined;
+  const addresses = [...asList(valueAt(status, "loadBalancer", "ingress")), ...asList(status?.addresses)]
+    .flatMap((each) => ["hostname", "ip", "value"].map((field) => textAt(each, field)))
+    .filter(isDefined);
+  const isIngress = kind === KIND.ingress;
+  const keepKey = `${isIngress ? "octavia.ingress.kubernetes.io" : "loadbalancer.openstack.org"}/keep-floatingip`;
+  return {
+    namespace,
+    name,
+    uid,
+    labels,
+    hostnames: hasOwnBalancer(object) ? addresses : [],
+    balancerId: annotations["loadbalancer.openstack.org/load-balancer-id"],
+    askedAddress: isIngress ? annotations["octavia.ingress.kubernetes.io/floatingip"] : textAt(spec, "loadBalancerIP"),
+    keepsAddress: annotations[keepKey] === "true",
+  };
+}

@@ -1,0 +1,27 @@
+// The events of one watch. However it ends, the caller lists again, which also tells of a fault that lasts.
+import { createInterface } from "node:readline";
+import { textAt, valueAt } from "../../model/values.js";
+import { type Request, type Transport, parsed } from "./transport.js";
+
+/** A connection can die without a sign, so none is trusted for longer. */
+const LONGEST_WATCH_MS = 60_000;
+
+export async function* followChanges(transport: Transport, request: Request, signal: AbortSignal) {
+  const expiry = new AbortController();
+  const timer = setTimeout(() => expiry.abort(), LONGEST_WATCH_MS);
+  try {
+    const response = await transport.open(request, AbortSignal.any([signal, expiry.signal]));
+    if (response.statusCode !== 200) return;
+    for await (const line of createInterface({ input: response })) {
+      const event = parsed(line);
+      const type = textAt(event, "type") ?? "";
+      if (!["ADDED", "MODIFIED", "DELETED"].includes(type)) return;
+      yield { deleted: type === "DELETED", object: valueAt(event, "object") };
+    }
+  } catch {
+    return;
+  } finally {
+    clearTimeout(timer);
+    expiry.abort();
+  }
+}

@@ -1,0 +1,26 @@
+// Objects that stand for something outside their cluster, which their controller deletes with them.
+import { deploysElsewhere } from "./gitops.js";
+import { type KubeObject, groupOf } from "./kube-object.js";
+
+const CROSSPLANE_CATEGORIES = ["managed", "composite", "claim"];
+const GROUPS: readonly [string, RegExp][] = [
+  ["Crossplane", /\.upbound\.io$/],
+  ["AWS Controllers for Kubernetes", /\.services\.k8s\.aws$/],
+  ["Cluster API", /^((infrastructure|controlplane|bootstrap)\.)?cluster\.x-k8s\.io$/],
+  ["Config Connector", /(?<!^core)\.cnrm\.cloud\.google\.com$/],
+];
+
+/** The system that makes such things from objects of this kind, if any does. */
+export function outsideManagerOf({
+  kind,
+  categories = [],
+}: Pick<KubeObject, "kind" | "categories">): string | undefined {
+  if (categories.some((category) => CROSSPLANE_CATEGORIES.includes(category))) return "Crossplane";
+  return GROUPS.find(([, group]) => group.test(groupOf(kind)))?.[0];
+}
+
+export function whatItManagesOutside(object: KubeObject): string | undefined {
+  if (object.spec && deploysElsewhere(object)) return "it deploys to another cluster";
+  const manager = outsideManagerOf(object);
+  return manager && `through ${manager}, it manages something outside the cluster`;
+}
