@@ -11,7 +11,7 @@ function edit<T>(value: unknown, change: (plain: T | undefined) => unknown): unk
   return deferred ? pulumi.output(value).apply((plain) => change(plain as T)) : change(value as T | undefined);
 }
 
-const addToMap = (map: unknown, tags: Tags) => edit<Props>(map, (given) => ({ ...given, ...tags }));
+const addToMap = (map: unknown, tags: Props) => edit<Props>(map, (given) => ({ ...given, ...tags }));
 const addToList = (list: unknown, items: unknown[]) => edit<unknown[]>(list, (given = []) => [...given, ...items]);
 
 /** IAM accepts the fewest characters in a tag's value. */
@@ -24,14 +24,22 @@ function tagAws(type: string, props: Props, marks: Tags): Props {
   return { tags: addToList(props.tags, list) };
 }
 
-function tagKubernetes(props: Props, { [REASON_KEY]: reason, ...labels }: Tags): Props {
+/** The inputs of a Kubernetes object, with these added. */
+export function withMetadata(props: Props, labels: Props, annotations?: Props): Props {
   const metadata = edit<Props>(props.metadata, (given) => ({
     ...given,
     labels: addToMap(given?.labels, labels),
-    ...(reason && { annotations: addToMap(given?.annotations, { [REASON_KEY]: reason }) }),
+    ...(annotations && { annotations: addToMap(given?.annotations, annotations) }),
   }));
-  return { metadata };
+  return { ...props, metadata };
 }
+
+const tagKubernetes = (props: Props, { [REASON_KEY]: reason, ...labels }: Tags) =>
+  withMetadata(props, labels, reason ? { [REASON_KEY]: reason } : undefined);
+
+/** A read changes nothing, and an import fails if its inputs differ from what is in the cloud. */
+export const adopts = (opts: Args["opts"]): boolean =>
+  opts.id !== undefined || (opts as pulumi.CustomResourceOptions).import !== undefined;
 
 /** OpenStack tags are short bare strings, with no room for a reason. */
 function tagOpenStack(type: string, props: Props, { [REASON_KEY]: reason, ...marks }: Tags): Props {
@@ -44,12 +52,10 @@ function tagOpenStack(type: string, props: Props, { [REASON_KEY]: reason, ...mar
 
 /** The inputs with the marks added. A generated SDK class lists `tags` among them exactly when its type has tags. */
 export function withMarks({ type, props, opts }: Args, marks: Tags): Props {
-  // A read changes nothing, and an import fails if its inputs differ from what is in the cloud.
-  const adopts = opts.id !== undefined || (opts as pulumi.CustomResourceOptions).import !== undefined;
-  if (adopts) return props;
+  if (adopts(opts)) return props;
   if (type.startsWith("aws:") && "tags" in props) return { ...props, ...tagAws(type, props, marks) };
   if (type.startsWith("openstack:")) return { ...props, ...tagOpenStack(type, props, marks) };
   // A patch labels an object that is someone else's.
   const isObject = type.startsWith("kubernetes:") && "kind" in props && !/(Patch|List)$/.test(type);
-  return isObject ? { ...props, ...tagKubernetes(props, marks) } : props;
+  return isObject ? tagKubernetes(props, marks) : props;
 }
