@@ -1,0 +1,47 @@
+// The flags of the commands that work on a cluster alone, with no stack.
+import { type Command, InvalidArgumentError } from "commander";
+import { POLICY_CONTROLLER } from "../model/handshake.js";
+import { once, repeated } from "./flags.js";
+import type { UninstallFlags } from "./uninstall.js";
+
+const addAccessFlags = (command: Command) =>
+  command
+    .option("--kubeconfig <file>", "access to the cluster", once)
+    .option("--context <name>", "the context in that file, or in your own kubeconfig", once)
+    .option("--in-cluster", "use the service account of the pod that this runs in");
+
+export const SECRET_FLAGS = ["kubeconfig", "context", "inCluster", "namespace", "convert", "watch"] as const;
+
+export const addSecretFlags = (command: Command): Command =>
+  addAccessFlags(command.optionsGroup("Secrets whose soft owner is gone:"))
+    .option("-n, --namespace <name>", "look only here; repeatable", repeated)
+    .option("--watch", "go on collecting until interrupted")
+    .option(
+      "--convert <namespace/name>",
+      "give these secrets a soft owner in place of an ownerReference; repeatable, with * for any text",
+      repeated,
+    );
+
+/** The least is upstream's. */
+function parseSeconds(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) >= 30) return Number(text);
+  throw new InvalidArgumentError("Give a whole number, 30 or more.");
+}
+
+export function addTriggerUninstall(program: Command): void {
+  const command = program
+    .command("trigger-uninstall")
+    .description("tell an operator to let go, and wait until its objects have no finalizers")
+    .option("--deployment-name <name>", `the operator's Deployment (default: ${POLICY_CONTROLLER.name})`, once)
+    .option("--deployment-namespace <name>", `its namespace (default: ${POLICY_CONTROLLER.namespace})`, once)
+    .option("--policy-namespace <name>", "where its objects are; required for ConfigurationPolicies", once)
+    .option("--additional-namespace <name>", "where more of them are; repeatable", repeated)
+    .option("--timeout-seconds <n>", "how long to wait (default: 300)", parseSeconds)
+    .option("--annotation <key[=value]>", "for another operator: what to set on its Deployment", once)
+    .option("--wait-for <group/kind>", "for another operator: a kind that it finalizes; repeatable", repeated);
+  addAccessFlags(command)
+    .option("--json", "print one JSON document")
+    .action(async (flags: UninstallFlags) => {
+      process.exitCode = await (await import("./uninstall.js")).uninstallCommand(flags);
+    });
+}

@@ -1,0 +1,50 @@
+import { objectLabel } from "../model/kube-object.js";
+import { listOf } from "../model/words.js";
+import { type HeldObject, type UninstallOptions, triggerUninstall } from "../uninstall.js";
+import { EXIT } from "./exit-codes.js";
+import { say } from "./prompts.js";
+import { plain, toJson } from "./terminal.js";
+
+export interface UninstallFlags extends UninstallOptions {
+  readonly policyNamespace?: string;
+  readonly additionalNamespace?: readonly string[];
+  readonly timeoutSeconds?: number;
+  readonly json?: boolean;
+}
+
+export async function uninstallCommand({
+  policyNamespace,
+  additionalNamespace = [],
+  timeoutSeconds,
+  json,
+  ...flags
+}: UninstallFlags): Promise<number> {
+  const [annotation, ...value] = flags.annotation?.split("=") ?? [];
+  const interruption = new AbortController();
+  for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => interruption.abort());
+  let said = "";
+  const onWaiting = (held: readonly HeldObject[]) => {
+    const line = plain(`Waiting for ${listOf(held.map(objectLabel))}.`);
+    if (line !== said) say((said = line));
+  };
+  // Upstream's chart passes an empty one where there is none.
+  const more = additionalNamespace.filter(Boolean);
+  const result = await triggerUninstall({
+    ...flags,
+    annotation,
+    value: value.length > 0 ? value.join("=") : undefined,
+    namespaces: policyNamespace === undefined ? undefined : [policyNamespace, ...more],
+    timeoutMs: timeoutSeconds && timeoutSeconds * 1000,
+    onWaiting,
+    signal: interruption.signal,
+  });
+  const { outcome, server, remaining, failure } = result;
+  const lines = [
+    ...remaining.map((object) => `Remains: ${objectLabel(object)} still has ${object.finalizers.join(", ")}.`),
+    outcome === "complete"
+      ? `The operator at ${server} has let go, and can be deleted.`
+      : `The operator has not let go${failure ? `: ${failure}` : ""}.`,
+  ];
+  console.log(json ? toJson(result) : lines.map(plain).join("\n"));
+  return EXIT[outcome];
+}
