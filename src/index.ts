@@ -1,8 +1,10 @@
 // The library's public face. The helpers for Pulumi programs are in "cluster-teardown/marks".
 export { type CheckOptions, check } from "./check.js";
 export { type GcClusterOptions, type GcPlanOptions, gcCluster, planGcCluster } from "./gc-cloud.js";
+export { type GcSecretsOptions, type GcSecretsPlanOptions, gcSecrets, planGcSecrets } from "./gc-secrets.js";
 export { protect, unprotect } from "./protection.js";
 export { destroy, explain, plan, readPlan } from "./teardown.js";
+export { type HeldObject, type UninstallOptions, type UninstallResult, triggerUninstall } from "./uninstall.js";
 export { Refusal } from "./model/errors.js";
 export type { Choices, Lifecycle, Phase, SweepMode } from "./model/choices.js";
 export type { TeardownEvent } from "./model/events.js";

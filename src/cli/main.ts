@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import { Command, CommanderError, Option } from "commander";
 import { Refusal } from "../model/errors.js";
 import { addCheckCommand } from "./check-command.js";
+import { addTriggerUninstall } from "./cluster-commands.js";
 import type { DestroyFlags } from "./destroy.js";
 import { EXIT } from "./exit-codes.js";
 import { addPlanFlags, addStackFlags, parseDuration, repeated } from "./flags.js";
@@ -75,6 +76,7 @@ for (const [verb, description] of [
 
 addCheckCommand(program);
 addGcCommand(program);
+addTriggerUninstall(program);
 
 try {
   await program.parseAsync();

@@ -34,6 +34,7 @@ const TABLES = new Map<string, Map<string, number>>([
 const ANY_OTHER = 1;
 const STEPS = new Map([
   ["drain", 30],
+  ["uninstall", 10],
   ["sweep", 2],
 ]);
 
