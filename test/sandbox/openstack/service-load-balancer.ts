@@ -17,7 +17,7 @@ export async function settled({ octavia }, id) {
   let found;
   const isSettled = async () =>
     !(found = await octavia.get("loadbalancers", id))?.provisioning_status.startsWith("PENDING");
-  await waitFor(`load balancer ${id} to settle`, isSettled, 600, 500);
+  await waitFor(`load balancer ${id} to settle`, isSettled, 600, 1000);
   return found;
 }
 
@@ -44,8 +44,13 @@ async function join(api, name, wanted) {
   const { id, tags } = await settled(api, wanted.loadBalancerId);
   if (tags.includes(name)) return id;
   if (tags.filter((tag) => tag.startsWith(PREFIX)).length >= MAX_SHARED) throw new Error(`${id} is shared enough`);
-  for (const listener of listenersOf(name, wanted)) {
-    await api.octavia.post("listeners", { ...listener, loadbalancer_id: id });
+  for (const { default_pool, ...listener } of listenersOf(name, wanted)) {
+    const { members, ...pool } = default_pool;
+    const { id: listener_id } = await api.octavia.post("listeners", { ...listener, loadbalancer_id: id });
+    await settled(api, id);
+    const { id: poolId } = await api.octavia.post("pools", { ...pool, listener_id });
+    await settled(api, id);
+    if (members.length > 0) await api.octavia.call("PUT", `pools/${poolId}/members`, { members });
     await settled(api, id);
   }
   await api.octavia.put("loadbalancers", id, { tags: [...tags, name] });
