@@ -5,7 +5,7 @@ import { STATEMENTS } from "../aws-policies.js";
 import { awsClients } from "../sandbox/aws/clients.js";
 import * as make from "../sandbox/aws/leftovers.js";
 import { addNetwork } from "../sandbox/scenario.js";
-import { actionsIn, allowOnly, listCloud, useProductKey } from "./cloud.js";
+import { allowOnly, listCloud, useProductKey } from "./cloud.js";
 import { succeeded, useSandbox, verdictsIn } from "./harness.js";
 
 const OTHER_REGION = "eu-west-1";
@@ -25,13 +25,18 @@ const blockedBy = ({ blockers }) => blockers.map(({ message }) => message.split(
 test("a network's own parts, and the interfaces that AWS manages, are no blockers", async () => {
   const descriptions = ["RDSNetworkInterface", "AWS Lambda VPC ENI-report"];
   const managed = await Promise.all(descriptions.map((description) => make.addInterface(aws, on, description)));
-  const from = proxy.calls.length;
+  proxy.faults = [allowOnly(STATEMENTS.AnyNetwork)];
   const plan = await stack.plan();
-  assert.deepEqual([plan.blockers, plan.warnings], [[], []]);
-  assert.deepEqual(new Set(Object.values(verdictsIn(plan))), new Set(["delete owned"]));
-  assert.deepEqual(actionsIn(proxy.calls.slice(from)), STATEMENTS.AnyNetwork, "with no cluster, that is all it needs");
+  proxy.faults = [];
   // The provider deletes Lambda's with the subnet.
   await ec2.deleteNetworkInterface({ NetworkInterfaceId: managed[0] });
+  assert.deepEqual([plan.blockers, plan.warnings], [[], []]);
+  assert.deepEqual(new Set(Object.values(verdictsIn(plan))), new Set(["delete owned"]));
+  assert.deepEqual(
+    proxy.calls.filter(({ error }) => error),
+    [],
+    "with no cluster, one statement is all it needs",
+  );
 });
 
 test("each kind of stranger is named with its owner and a remedy, in either region", async () => {
@@ -125,6 +130,6 @@ test("with a stranger's interface and a protected load balancer, all else goes a
   await ec2.deleteNetworkInterface({ NetworkInterfaceId });
   const Attributes = [{ Key: "deletion_protection.enabled", Value: "false" }];
   await aws.elbv2.modifyLoadBalancerAttributes({ LoadBalancerArn: arn, Attributes });
-  succeeded(await stack.destroy("--cluster-name", "dev"));
+  succeeded(await stack.destroy("--cluster-name", "dev", "--timeout", "2m"));
   assert.deepEqual(await listCloud(aws), before);
 });

@@ -77,13 +77,12 @@ export function failEveryThird() {
     ["InternalError", 500],
   ];
   let calls = 0;
-  const count = { when: (_params, { key }) => void (key === PRODUCT_KEY && calls++) };
-  const failing = replies.map(([code, status], index) => ({
+  // The proxy asks each in turn, so the first sees every call.
+  return replies.map(([code, status], index) => ({
     code,
     status,
-    when: (_params, { key }) => key === PRODUCT_KEY && calls % 9 === index * 3,
+    when: (_params, { key }) => key === PRODUCT_KEY && (index === 0 ? ++calls : calls) % 9 === index * 3,
   }));
-  return [count, ...failing];
 }
 
 /** Points the library in this process, and the command line, at the sandbox with the product's own key. */

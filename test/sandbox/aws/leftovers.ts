@@ -112,7 +112,7 @@ export function addRecords({ route53 }, HostedZoneId, records) {
   const Changes = records.map(([Name, Type, Value]) => {
     const alias = { AliasTarget: { HostedZoneId: "Z35SXDOTRQ7X7K", DNSName: Value, EvaluateTargetHealth: true } };
     const content = Type === "A" && /[a-z]/.test(Value) ? alias : { TTL: 300, ResourceRecords: [{ Value }] };
-    return { Action: "CREATE", ResourceRecordSet: { Name, Type, ...content } };
+    return { Action: "UPSERT", ResourceRecordSet: { Name, Type, ...content } };
   });
   return route53.changeResourceRecordSets({ HostedZoneId, ChangeBatch: { Changes } });
 }
