@@ -117,6 +117,7 @@ test("an object needs a controller only if its stack has one for it", () => {
 
   const custom = {
     brain: deployment("db/brain"),
+    "example-shop": deployment("db/example-shop"),
     release: object("helm.sh/v3:Release", "k/r", { chart: "oci://example.com/karpenter" }),
     pool: object("karpenter.sh/v1:NodePool", "pool"),
     waits: object("karpenter.k8s.aws/v1:EC2NodeClass", "class", {}, { on: ["release"] }),
@@ -125,6 +126,9 @@ test("an object needs a controller only if its stack has one for it", () => {
   const operators = [{ deployment: "db/brain", waitFor: ["example.com/Database"] }];
   assert.deepEqual(faults("custom-resource-depends-on-operator", custom), ["pool"]);
   assert.deepEqual(faults("custom-resource-depends-on-operator", custom, { operators }), ["database", "pool"]);
+  const annotations = { "teardown.v1.uninstall": JSON.stringify({ annotation: "go", ...operators[0] }) };
+  const marked = { ...custom, brain: object("apps/v1:Deployment", "db/brain", { metadata: { annotations } }) };
+  assert.deepEqual(faults("custom-resource-depends-on-operator", marked), ["database", "pool"]);
 });
 
 test("an ownerReference is judged by its UID, and a cluster-wide owner is no fault", () => {

@@ -2,24 +2,28 @@
 import { isDefined } from "../../model/collections.js";
 import { reachable } from "../../model/graph.js";
 import { kindKey } from "../../model/kinds/index.js";
+import { KIND } from "../../model/kube-object.js";
 import { type Resource, isKubernetesObject, property } from "../../model/resource.js";
 import { asList, textAt, valueAt } from "../../model/values.js";
 import { label } from "../../model/words.js";
 import type { Fault } from "./rule.js";
 import type { Scene } from "./scene.js";
 
-const WORKLOADS = ["apps/Deployment", "apps/DaemonSet", "apps/StatefulSet", "helm.sh/Release"];
+const WORKLOADS = [KIND.deployment, KIND.statefulSet, KIND.release, "apps/DaemonSet"];
 
 export const workloadsIn = ({ managed }: Scene): Resource[] =>
   managed.filter((each) => isKubernetesObject(each) && WORKLOADS.includes(kindKey(each.type)));
 
 /** Its names, and those of its chart and images. */
-export function namesOf(workload: Resource): string {
+export function namesOf(workload: Resource): string[] {
   const containers = asList(valueAt(workload.inputs, "spec", "template", "spec", "containers"));
   const sources = [property(workload, "chart"), ...containers.map((container) => textAt(container, "image"))];
   const names = [workload.name, property(workload, "metadata", "name"), ...sources].filter(isDefined);
-  return names.map((name) => name.split("/").at(-1)).join(" ");
+  return names.map((name) => name.split("/").at(-1)!.split(/[:@]/)[0]!);
 }
+
+export const isNamed = (pattern: RegExp) => (workload: Resource) =>
+  namesOf(workload).some((name) => pattern.test(name));
 
 /** The chart or manifest that it came from, whose order is not the program's to choose. */
 export const bundleOf = ({ parent }: Resource, { state }: Scene): Resource | undefined =>

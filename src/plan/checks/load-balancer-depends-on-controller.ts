@@ -1,18 +1,19 @@
 import { kindKey } from "../../model/kinds/index.js";
+import { KIND } from "../../model/kube-object.js";
 import { type Resource, isKubernetesObject, property } from "../../model/resource.js";
 import type { Check } from "./rule.js";
-import { namesOf, unlessWaitingFor, workloadsIn } from "./controllers.js";
+import { isNamed, unlessWaitingFor, workloadsIn } from "./controllers.js";
 
 const AWS_CONTROLLER = /aws-load-balancer-controller|alb-ingress-controller/;
 
 /** The controllers that may make a load balancer for the object, by their names. */
 function controllersFor(object: Resource): RegExp | undefined {
   const kind = kindKey(object.type);
-  if (kind === "core/Service" && property(object, "spec", "type") === "LoadBalancer")
+  if (kind === KIND.service && property(object, "spec", "type") === "LoadBalancer")
     return /load-?balancer-controller|cloud-controller|cloud-provider-\w|metallb|kube-vip/;
-  if (kind === "gateway.networking.k8s.io/Gateway")
+  if (kind === KIND.gateway)
     return /aws|alb|nlb/.test(property(object, "spec", "gatewayClassName") ?? "") ? AWS_CONTROLLER : undefined;
-  if (kind !== "networking.k8s.io/Ingress") return undefined;
+  if (kind !== KIND.ingress) return undefined;
   const ingressClass =
     property(object, "spec", "ingressClassName") ??
     property(object, "metadata", "annotations", "kubernetes.io/ingress.class");
@@ -27,7 +28,7 @@ export const loadBalancerDependsOnController: Check = {
     const workloads = workloadsIn(scene);
     return scene.managed.filter(isKubernetesObject).flatMap((object) => {
       const names = controllersFor(object);
-      const candidates = names ? workloads.filter((each) => names.test(namesOf(each))) : [];
+      const candidates = names ? workloads.filter(isNamed(names)) : [];
       return unlessWaitingFor(candidates, object, "and then its load balancer is left behind", scene);
     });
   },

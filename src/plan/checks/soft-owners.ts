@@ -1,5 +1,6 @@
 // The two rules on secrets that people copy. A copy that brings an ownerReference along is collected in its new place.
 import { kindKey } from "../../model/kinds/index.js";
+import { KIND } from "../../model/kube-object.js";
 import { type Resource, isKubernetesObject, property, tagsOf } from "../../model/resource.js";
 import { softOwnershipOf } from "../../model/soft-owner.js";
 import { isProps, valueAt } from "../../model/values.js";
@@ -19,7 +20,7 @@ const COPY_KEYS = [
 const COPIED_NAMES = /-(es-elastic-user|certs-public|apm-token)$/;
 const MARK_FIELDS = ["labels", "annotations"];
 
-const isSecret = (resource: Resource) => isKubernetesObject(resource) && kindKey(resource.type) === "core/Secret";
+const isSecret = (resource: Resource) => isKubernetesObject(resource) && kindKey(resource.type) === KIND.secret;
 const hidesLabels = ({ inputs }: Resource) => MARK_FIELDS.some((field) => isHiddenAt(inputs, "metadata", field));
 
 function isMeantToBeCopied(secret: Resource): boolean {

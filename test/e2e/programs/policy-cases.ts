@@ -1,7 +1,7 @@
 // One small case for each rule of the pack. With `wrong`, the resource that bears the rule's name breaks that rule.
 import * as aws from "@pulumi/aws";
 import * as kubernetes from "@pulumi/kubernetes";
-import { Cluster, externallyManaged, owned, protect } from "../../../src/marks/index.js";
+import { Cluster, externallyManaged, owned, protect, softOwned } from "../../../src/marks/index.js";
 
 const CIDR = { cidrBlock: "10.80.0.0/16" };
 
@@ -62,15 +62,7 @@ function kubernetesCases(wrong, kubeconfig) {
 
   const annotations = { "reflector.v1.k8s.emberstack.com/reflection-allowed": "true" };
   if (wrong) secret("copied-secret-has-soft-owner", { annotations, ownerReferences });
-  else
-    secret("copied-secret-has-soft-owner", {
-      annotations,
-      labels: {
-        "eck.k8s.elastic.co/owner-namespace": "shop",
-        "eck.k8s.elastic.co/owner-name": owner.metadata.name,
-        "eck.k8s.elastic.co/owner-kind": "ConfigMap",
-      },
-    });
+  else secret("copied-secret-has-soft-owner", { annotations }, softOwned(owner, { provider }));
 
   const labels = { "eck.k8s.elastic.co/owner-namespace": "shop", "eck.k8s.elastic.co/owner-name": "search" };
   secret("soft-owner-is-complete", {
