@@ -15,7 +15,7 @@ const KINDS: [FailureKind, RegExp][] = [
   ["transient", /^(InvalidChangeBatch|PriorRequestNotComplete)/],
 ];
 
-const isNotFound = (error: unknown): boolean => /NotFound|^NoSuchEntity/.test(codeOf(error));
+const isNotFound = (error: unknown): boolean => /NotFound|^NoSuch(Entity|HostedZone)/.test(codeOf(error));
 
 export function toFailure(error: unknown, doing: string): Failure {
   if (error instanceof Failure) return error;

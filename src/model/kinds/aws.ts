@@ -101,6 +101,8 @@ export const AWS_KINDS: KindTable = {
   "cloudwatch/eventTarget": { ...piece("rule", "aws:cloudwatch/eventRule:EventRule"), serves: ["arn"] },
   "kms/alias": { pieceOf: ["targetKeyId"] },
   "kms/keyPolicy": { pieceOf: ["keyId"] },
+  // A zone cannot go while the records of external-dns are in it.
+  "route53/zone": { role: "network-part" },
   "route53/record": { pieceOf: ["zoneId"], serves: ["aliases", "records"] },
   ...each(["secretsmanager/secretVersion", "secretsmanager/secretRotation"], { pieceOf: ["secretId"] }),
   "secretsmanager/secretPolicy": { pieceOf: ["secretArn"] },
@@ -117,6 +119,8 @@ export const AWS_KINDS: KindTable = {
   }),
   // Listed only so that an override of it does not pass for a misspelt `eks/cluster`.
   "ecs/cluster": {},
+  // Listed so that an override reaches what the sweep finds, although the state has none.
+  ...each(["ec2/networkInterface", "lb/targetGroup"], {}),
   "ec2/volumeAttachment": { pieceOf: ["instanceId"] },
   ...each(["s3/bucket", "s3/bucketV2", "docdb/cluster", "dynamodb/table"], {
     role: "store",

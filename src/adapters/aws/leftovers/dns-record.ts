@@ -2,6 +2,7 @@
 import type { ResourceRecordSet, Route53 } from "@aws-sdk/client-route-53";
 import { isDefined } from "../../../model/collections.js";
 import { type Claim, claimsIn, valuesOf } from "../dns-registry.js";
+import { unlessGone } from "../errors.js";
 import { collect } from "../listings.js";
 import type { Region } from "../region.js";
 import type { ListedKind, Sighting } from "./kind.js";
@@ -54,7 +55,7 @@ export const dnsRecord: ListedKind = {
     const sightings: Sighting[] = [];
     // One at a time, since Route 53 allows an account five calls a second.
     for (const zoneId of zones.map(({ Id }) => Id!.replace("/hostedzone/", ""))) {
-      const records = await recordsIn(route53, zoneId);
+      const records = (await unlessGone(recordsIn(route53, zoneId))) ?? [];
       sightings.push(...claimsIn(records, owners).map((claim) => describe(claim, zoneId, route53, region)));
     }
     return sightings;
