@@ -16,9 +16,10 @@ const far = awsClients(proxy.url, OTHER_REGION);
 useProductKey(sandbox);
 
 const peer = await addNetwork(aws);
+await make.addInterface(aws, peer, "beside our subnet");
 const before = await listCloud(aws);
-const stack = await (await sandbox.project("two-regions", { otherRegion: OTHER_REGION })).up();
-const { vpcId, used, groupId, farId } = await stack.outputs();
+const stack = await (await sandbox.project("two-regions", { borrowed: peer.vpcId, otherRegion: OTHER_REGION })).up();
+const { vpcId, used, guest, groupId, farId } = await stack.outputs();
 const on = { vpcId, subnets: [used] };
 const blockedBy = ({ blockers }) => blockers.map(({ message }) => message.split(" stays")[0]).sort();
 
@@ -62,6 +63,7 @@ test("each kind of stranger is named with its owner and a remedy, in either regi
   const { TransitGatewayId } = (await ec2.createTransitGateway({})).TransitGateway;
   const attaching = await ec2.createTransitGatewayVpcAttachment({ TransitGatewayId, VpcId, SubnetIds: [used] });
   const { TransitGatewayAttachmentId } = attaching.TransitGatewayVpcAttachment;
+  const NetworkInterfaceId = await make.addInterface(aws, { subnets: [guest] }, "in our subnet");
   const { SubnetId } = (await far.ec2.createSubnet({ VpcId: farId, CidrBlock: "10.61.0.0/24" })).Subnet;
 
   proxy.faults = [allowOnly(STATEMENTS.AnyNetwork.filter((action) => action !== "ec2:DescribeNetworkAcls"))];
@@ -75,6 +77,7 @@ test("each kind of stranger is named with its owner and a remedy, in either regi
     `Instance ${InstanceId}`,
     `NatGateway ${NatGatewayId}`,
     `NetworkAcl ${NetworkAclId}`,
+    `NetworkInterface ${NetworkInterfaceId}`,
     `RouteTable ${RouteTableId}`,
     `Subnet ${SubnetId}`,
     `VpcAttachment ${TransitGatewayAttachmentId}`,
@@ -89,6 +92,7 @@ test("each kind of stranger is named with its owner and a remedy, in either regi
       .map(({ message, remedy }) => `${message}. ${remedy}`)[0];
   assert.match(about(InstanceId), /owner: auto scaling group runners\)\. Have the owner of i-\w+ terminate it/);
   assert.match(about(VpcPeeringConnectionId), new RegExp(`leads to ${peer.vpcId}; owner: account 123456789012`));
+  assert.match(about(NetworkInterfaceId), /stays on Subnet guest/);
   assert.match(about(SubnetId), /stays on Vpc far/);
 
   await ec2.terminateInstances({ InstanceIds: [InstanceId] });
@@ -100,6 +104,7 @@ test("each kind of stranger is named with its owner and a remedy, in either regi
   await ec2.detachVpnGateway({ VpnGatewayId, VpcId });
   await ec2.deleteEgressOnlyInternetGateway({ EgressOnlyInternetGatewayId });
   await ec2.deleteTransitGatewayVpcAttachment({ TransitGatewayAttachmentId });
+  await ec2.deleteNetworkInterface({ NetworkInterfaceId });
   await far.ec2.deleteSubnet({ SubnetId });
 });
 

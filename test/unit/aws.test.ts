@@ -5,7 +5,10 @@ import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { claimsIn } from "../../src/adapters/aws/dns-registry.js";
 import { isManaged } from "../../src/adapters/aws/interfaces.js";
+import { storedKubeconfig } from "../../src/model/stored-kubeconfig.js";
+import { findClusters } from "../../src/plan/clusters.js";
 import { DESTROY_ACTIONS } from "../aws-policies.js";
+import { CLUSTER, kubeconfigFor, planOf, precedes, resourcesOf, secret } from "./states.js";
 
 test("the documented policies allow each call that the code can make, and no other", () => {
   const folder = fileURLToPath(new URL("../../src/adapters/aws", import.meta.url));
@@ -86,4 +89,33 @@ test("an interface counts as AWS's by the fields that moto cannot set", () => {
   const others = [{}, { InterfaceType: "branch" }, { Status: "in-use", Attachment: { InstanceId: "i-1" } }];
   const managed = [...signs, ...others].filter((sign) => isManaged({ ...plain, ...sign }));
   assert.deepEqual(managed, signs);
+});
+
+test("a hosted zone waits for the sweep, which empties it", () => {
+  assert.ok(precedes(planOf({ ...CLUSTER, zone: ["aws:route53/zone:Zone"] }), "sweep", "zone"));
+});
+
+test("with no provider, an EKS cluster's kubeconfig is the one of a component that leads to it", () => {
+  const component = (kubeconfig) => ["eks:index:Cluster", { custom: false, outputs: { kubeconfig } }];
+  const eks = (name) => [
+    "aws:eks/cluster:Cluster",
+    { outputs: { name, endpoint: `https://${name}.example`, vpcConfig: { vpcId: `vpc-${name}` } } },
+  ];
+  const resources = resourcesOf({
+    "as-object": component(JSON.parse(kubeconfigFor("https://b.example"))),
+    "as-secret": component(secret(kubeconfigFor("https://a.example"))),
+    ...{ a: eks("a"), b: eks("b"), c: eks("c") },
+  });
+  assert.deepEqual(
+    findClusters(resources, {}).map((cluster) => [
+      cluster.name,
+      ...cluster.networks,
+      storedKubeconfig(cluster, resources)?.name,
+    ]),
+    [
+      ["a", "vpc-a", "as-secret"],
+      ["b", "vpc-b", "as-object"],
+      ["c", "vpc-c", undefined],
+    ],
+  );
 });

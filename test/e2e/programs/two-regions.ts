@@ -1,7 +1,7 @@
-// A network with the usual parts, and a second one in another region.
+// A network with the usual parts, a subnet in a borrowed one, and a third network in another region.
 import * as aws from "@pulumi/aws";
 
-export default function program({ otherRegion }) {
+export default function program({ borrowed, otherRegion }) {
   const vpcId = new aws.ec2.Vpc("vpc", { cidrBlock: "10.60.0.0/16" }).id;
   const [used, spare] = ["used", "spare"].map(
     (name, index) => new aws.ec2.Subnet(name, { vpcId, cidrBlock: `10.60.${index}.0/24` }).id,
@@ -13,7 +13,8 @@ export default function program({ otherRegion }) {
   const main = new aws.ec2.RouteTable("main", { vpcId });
   new aws.ec2.MainRouteTableAssociation("main", { vpcId, routeTableId: main.id });
 
+  const guest = new aws.ec2.Subnet("guest", { vpcId: borrowed, cidrBlock: "10.50.1.0/24" }).id;
   const provider = new aws.Provider("other", { region: otherRegion, skipMetadataApiCheck: true });
   const far = new aws.ec2.Vpc("far", { cidrBlock: "10.61.0.0/16" }, { provider });
-  return { vpcId, used, groupId: group.id, farId: far.id };
+  return { vpcId, used, guest, groupId: group.id, farId: far.id };
 }
