@@ -5,6 +5,7 @@ import { join, parse } from "node:path";
 import { parseArgs, promisify } from "node:util";
 import { scratchFolder } from "../files.js";
 import { REPO } from "./environment.js";
+import { LAYERS, addLayers } from "./layered.js";
 import { whyNoOpenStack } from "./openstack/packages.js";
 import { SandboxError, main } from "./processes.js";
 import { startSandbox } from "./sandbox.js";
@@ -13,6 +14,7 @@ const USAGE = "Usage: npm run policy [-- --stack NAME]...";
 /** The other stacks read its outputs, so it is deployed once it has passed. */
 const BASE = "shared";
 const ON_OPENSTACK = "edge";
+const LAYERED = "layered";
 
 const examples = readdirSync(join(REPO, "stacks"), { withFileTypes: true })
   .filter((entry) => entry.isDirectory() || entry.name.endsWith(".ts"))
@@ -29,10 +31,19 @@ async function passes({ project, env }, stack, command) {
   return passed;
 }
 
+/** A layer can be previewed only once the one below it is deployed. */
+async function layersPass(sandbox) {
+  await addLayers(sandbox);
+  for (const name of LAYERS) {
+    if (!(await passes(sandbox, name, name === LAYERS.at(-1) ? ["preview"] : ["up", "--yes"]))) return false;
+  }
+  return true;
+}
+
 async function passOnAws(sandbox, stacks) {
   const others = stacks.filter((name) => name !== BASE);
   if (!(await passes(sandbox, BASE, others.length > 0 ? ["up", "--yes"] : ["preview"]))) return false;
-  const results = await Promise.all(others.map((name) => passes(sandbox, name, ["preview"])));
+  const results = await Promise.all(others.map((name) => (name === LAYERED ? layersPass(sandbox) : passes(sandbox, name, ["preview"]))));
   return results.every(Boolean);
 }
 
