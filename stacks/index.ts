@@ -1,18 +1,15 @@
 // The project's entry point. A stack runs the program of its own name, or the one that the `program` setting names.
 import * as pulumi from "@pulumi/pulumi";
-import { dev } from "./dev/index.js";
-import { edge } from "./edge/index.js";
-import { eks } from "./eks/index.js";
-import { shared } from "./shared.js";
 
-const PROGRAMS = new Map<string, () => Record<string, unknown>>([
-  ["shared", shared],
-  ["dev", dev],
-  ["edge", edge],
-  ["eks", eks],
+/** A provider's SDK takes long to load, so a stack loads only its own program. */
+const PROGRAMS = new Map<string, () => Promise<Record<string, unknown>>>([
+  ["shared", async () => (await import("./shared.js")).shared()],
+  ["dev", async () => (await import("./dev/index.js")).dev()],
+  ["edge", async () => (await import("./edge/index.js")).edge()],
+  ["eks", async () => (await import("./eks/index.js")).eks()],
 ]);
 
-export default function main(): Record<string, unknown> {
+export default async function main(): Promise<Record<string, unknown>> {
   const name = new pulumi.Config().get("program") ?? pulumi.getStack();
   const program = PROGRAMS.get(name);
   if (program) return program();

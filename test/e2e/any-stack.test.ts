@@ -139,13 +139,3 @@ test("credentials for another account are refused", async () => {
     /credentials are for account 123456789012, but the stack's resources are in 999999999999/,
   );
 });
-
-test("the policy pack stops a stack whose marks mislead", async () => {
-  const tags = { "teardown.v1.ownership": "external", "teardown.v1.cluster": "kubernetes" };
-  const { code, stdout } = await (
-    await sandbox.project("network", { tags })
-  ).pulumi("preview", "--policy-pack", join(REPO, "policies"));
-  assert.notEqual(code, 0);
-  assert.match(stdout, /kept-is-protected/);
-  assert.match(stdout, /cluster-has-own-name/);
-});

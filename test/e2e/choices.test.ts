@@ -6,12 +6,12 @@ import { test } from "node:test";
 import { createServiceLoadBalancer } from "../sandbox/aws/service-load-balancer.js";
 import { addNetwork } from "../sandbox/scenario.js";
 import { listCloud } from "./cloud.js";
-import { TEARDOWN, assertRefused, run, succeeded, useSandbox, verdictsIn } from "./harness.js";
+import { BUNDLED_TEARDOWN, assertRefused, run, succeeded, useSandbox, verdictsIn } from "./harness.js";
 
 const sandbox = await useSandbox();
 const { aws, api, kubeconfig, proxy } = sandbox;
 const exists = async (id) => (await listCloud(aws)).includes(id);
-const teardownIn = (cwd, args, env = sandbox.env) => run(process.execPath, [TEARDOWN, ...args], { cwd, env });
+const teardownIn = (cwd, args, env = sandbox.env) => run(process.execPath, [BUNDLED_TEARDOWN, ...args], { cwd, env });
 
 test("protect holds against pulumi destroy and outlasts pulumi up, until unprotect", async () => {
   const stack = await (await sandbox.project("network")).up();

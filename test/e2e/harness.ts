@@ -15,8 +15,6 @@ import { scratchFolder } from "../files.js";
 export const TEARDOWN = join(REPO, "dist/cli/main.js");
 /** The same in one file, which starts much faster. */
 export const BUNDLED_TEARDOWN = await bundle(TEARDOWN, join(REPO, "dist"));
-// Nothing here needs extra certificates, and Node.js would read them at each start.
-delete process.env.NODE_EXTRA_CA_CERTS;
 
 /** A promise of the result, which also has the process and what it has printed so far. */
 export function run(command, args, options) {

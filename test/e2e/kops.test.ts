@@ -5,7 +5,7 @@ import { toTags } from "../sandbox/aws/clients.js";
 import { listCloud, writesTo } from "./cloud.js";
 import { assertRefused, succeeded, useSandbox } from "./harness.js";
 
-const sandbox = await useSandbox();
+const sandbox = await useSandbox({ kubernetes: false });
 const { aws, proxy } = sandbox;
 const { iam } = aws;
 afterEach(() => (proxy.faults = []));

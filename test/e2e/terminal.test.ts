@@ -6,7 +6,7 @@ import { listCloud } from "./cloud.js";
 import { useSandbox, verdictsIn } from "./harness.js";
 import { KEYS, inTerminal } from "./terminal.js";
 
-const sandbox = await useSandbox();
+const sandbox = await useSandbox({ kubernetes: false });
 const stack = await (await sandbox.project("network")).up();
 const { vpcId, subnetId, groupId } = await stack.outputs();
 const start = (...args) => inTerminal(stack, sandbox.env, ...args);

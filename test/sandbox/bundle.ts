@@ -2,7 +2,7 @@
 // fifth of the time, and the tests start hundreds of them.
 import { readFileSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { digest, makeOnce } from "./cache.js";
 import { REPO } from "./repo.js";
@@ -24,7 +24,7 @@ const requireBuiltIns = (build) => {
 
 /** Our own modules go on finding the files beside them. */
 const keepLocations = (build) =>
-  build.onLoad({ filter: /\/(dist|test)\/.*\.[jt]s$/ }, ({ path }) => {
+  build.onLoad({ filter: /\/(dist|src|test)\/.*\.[jt]s$/ }, ({ path }) => {
     if (path.startsWith(join(REPO, "node_modules")) || !path.startsWith(REPO)) return undefined;
     const contents = readFileSync(path, "utf8")
       .replace(/^#!.*/, "")
@@ -54,6 +54,18 @@ async function build(entry, folder) {
     const age = Date.now() - statSync(other, { throwIfNoEntry: false })?.mtimeMs;
     if (age > KEPT_MS) rmSync(other, { recursive: true, force: true });
   }
+}
+
+/** Gives a plain module for each TypeScript entry. Packages stay where they are. */
+export async function compile(entries, folder) {
+  const esbuild = await import("esbuild");
+  await esbuild.build({
+    ...{ entryPoints: entries, entryNames: "[name]", outdir: folder, outExtension: { ".js": ".mjs" } },
+    ...{ bundle: true, packages: "external", format: "esm", platform: "node", sourcemap: true, sourcesContent: false },
+    plugins: [{ name: "locations", setup: keepLocations }],
+    logLevel: "error",
+  });
+  return entries.map((entry) => join(folder, `${basename(entry, ".ts")}.mjs`));
 }
 
 const contentsOf = (folder) =>
