@@ -7,7 +7,7 @@ import { basename, join } from "node:path";
 import { after, test } from "node:test";
 import { stringify } from "yaml";
 import { bundle } from "../sandbox/bundle.js";
-import { REPO } from "../sandbox/environment.js";
+import { REPO, bundlePlugin } from "../sandbox/environment.js";
 import { whyNoOpenStack } from "../sandbox/openstack/packages.js";
 import { startSandbox } from "../sandbox/sandbox.js";
 import { scratchFolder } from "../files.js";
@@ -75,6 +75,7 @@ function stackAt(sandbox, cwd, name) {
 /** `{ aws: false }` and `{ kubernetes: false }` save the start of what a file does not use. */
 export async function useSandbox(parts = {}) {
   const sandbox = await startSandbox(scratchFolder(), parts);
+  sandbox.env.SANDBOX_PROGRAM_RUNNER = await bundlePlugin("run-program");
   after(() => sandbox.stop());
   return {
     ...sandbox,

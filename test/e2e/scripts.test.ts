@@ -1,8 +1,9 @@
 // The npm scripts, as the README gives them, on a sandbox of this test's own.
 import assert from "node:assert/strict";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
+import { pathToFileURL } from "node:url";
 import { REPO, leadsElsewhere } from "../sandbox/environment.js";
 import { scratchFolder } from "../files.js";
 import { assertRefused, run, succeeded } from "./harness.js";
@@ -32,6 +33,15 @@ test("with the sandbox down, the scripts say how to start it", async () => {
     );
   }
   assert.match(succeeded(await npm("destroy", ["--help"])).stdout, /--timeout/);
+});
+
+// A bundle, as the other tests run it, forgives imports that Node.js refuses.
+test("every built adapter loads as it is published", async () => {
+  const folder = join(REPO, "dist/adapters");
+  const modules = readdirSync(folder, { recursive: true }).filter((file) => file.endsWith(".js"));
+  assert.ok(modules.includes("openstack/index.js"));
+  const imports = modules.map((file) => `import ${JSON.stringify(pathToFileURL(join(folder, file)))};`);
+  succeeded(await run(process.execPath, ["--input-type=module", "--eval", imports.join("")], { env }));
 });
 
 test("the demo destroys the cluster, and a second run by hand finds nothing to do", async () => {

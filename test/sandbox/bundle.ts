@@ -33,6 +33,10 @@ const keepLocations = (build) =>
     return { contents, loader: "default" };
   });
 
+/** Pulumi's SDK loads the TypeScript compiler and much of npm, to serialize functions, which nothing here does. */
+const omitUnused = (build) =>
+  build.onLoad({ filter: /(typescript-shim|@npmcli\/arborist\/lib\/index)\.js$/ }, () => ({ contents: "" }));
+
 async function build(entry, folder) {
   const esbuild = await import("esbuild");
   await esbuild.build({
@@ -44,9 +48,10 @@ async function build(entry, folder) {
     minifyWhitespace: true,
     lineLimit: 200,
     legalComments: "none",
-    // Loaded only for programs that Pulumi compiles itself, and by the installer.
-    external: ["typescript", "ts-node", "*/typescript.js", "esbuild"],
-    plugins: [{ name: "bundle", setup: (build) => [requireBuiltIns, keepLocations].forEach((add) => add(build)) }],
+    external: ["ts-node", "esbuild"],
+    plugins: [
+      { name: "bundle", setup: (build) => [requireBuiltIns, keepLocations, omitUnused].forEach((add) => add(build)) },
+    ],
     logLevel: "error",
   });
   writeFileSync(join(folder, "main.cjs"), readFileSync(LOADER));

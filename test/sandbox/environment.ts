@@ -19,6 +19,8 @@ export const TSX = ["--import", pathToFileURL(require.resolve("tsx")).href];
 
 export const shellQuote = (text) => `'${text.replaceAll("'", `'\\''`)}'`;
 
+export const bundlePlugin = (name) => bundle(join(import.meta.dirname, "plugins", `${name}.ts`), import.meta.dirname);
+
 /** Fills a folder for PATH with what the user's own installation lacks. */
 async function writeCommands(bin, tools) {
   const command = (name, args, before = "") => {
@@ -26,9 +28,8 @@ async function writeCommands(bin, tools) {
     writeFileSync(join(bin, name), script, { mode: 0o755 });
   };
   const plugin = async (name, file) => {
-    const script = await bundle(join(import.meta.dirname, "plugins", `${file}.ts`), import.meta.dirname);
     // Node.js would read every extra certificate at each start, and nothing here needs one.
-    command(name, [process.execPath, script], "unset NODE_EXTRA_CA_CERTS\n");
+    command(name, [process.execPath, await bundlePlugin(file)], "unset NODE_EXTRA_CA_CERTS\n");
   };
   mkdirSync(bin);
   for (const name of usesOfficialPlugins() ? [] : PLUGINS) await plugin(`pulumi-resource-${name}`, name);

@@ -23,9 +23,11 @@ async function run(request) {
     pwd: info.getProgramDirectory(),
     parallel: request.getParallel(),
   };
+  const runner = process.env.SANDBOX_PROGRAM_RUNNER
+    ? [process.env.SANDBOX_PROGRAM_RUNNER]
+    : [...(options.nodeargs?.split(" ") ?? []), createRequire(import.meta.url).resolve("@pulumi/pulumi/cmd/run")];
   const args = [
-    ...(options.nodeargs?.split(" ") ?? []),
-    createRequire(import.meta.url).resolve("@pulumi/pulumi/cmd/run"),
+    ...runner,
     ...Object.entries(flags).flatMap(([flag, value]) => [`--${flag}`, String(value)]),
     ...(request.getDryrun() ? ["--dry-run"] : []),
     info.getEntryPoint(),
