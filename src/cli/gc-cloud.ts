@@ -1,5 +1,4 @@
-import { type GcPlanOptions, gcCluster, planGcCluster } from "../gc-cloud.js";
-import { type Plan, Refusal } from "../index.js";
+import { type GcPlanOptions, type Plan, Refusal, gcCluster, planGcCluster } from "../index.js";
 import { EXIT } from "./exit-codes.js";
 import { planText } from "./plan-view.js";
 import { ask, hasTerminal, say } from "./prompts.js";
