@@ -7,6 +7,9 @@ const PROGRAMS = new Map<string, () => Promise<Record<string, unknown>>>([
   ["dev", async () => (await import("./dev/index.js")).dev()],
   ["edge", async () => (await import("./edge/index.js")).edge()],
   ["eks", async () => (await import("./eks/index.js")).eks()],
+  ["layered-network", async () => (await import("./layered/network.js")).network()],
+  ["layered-cluster", async () => (await import("./layered/cluster.js")).cluster()],
+  ["layered-apps", async () => (await import("./layered/apps.js")).apps()],
 ]);
 
 export default async function main(): Promise<Record<string, unknown>> {

@@ -10,8 +10,8 @@ import { SandboxError, main } from "./sandbox/processes.js";
 import { REPO } from "./sandbox/repo.js";
 
 /** The longest files start first, so that none runs alone at the end. For the others, size is the guess. */
-const LONGEST = /^(openstack|scripts|properties)/;
-const weightOf = (file) => statSync(file).size + (LONGEST.test(basename(file)) ? 1e6 : 0);
+const LONGEST = ["openstack.test.ts", "scripts.test.ts", "properties.test.ts"];
+const weightOf = (file) => statSync(file).size + 1e6 * (LONGEST.toReversed().indexOf(basename(file)) + 1);
 
 const KINDS = {
   /** Compiled together, because tsx's start in each file took longer than the tests. */

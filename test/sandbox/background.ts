@@ -24,14 +24,21 @@ export async function findSandbox() {
   return record && (await tell(record, "status")) ? record : undefined;
 }
 
-/** OpenStack is dear to install and to start, so a sandbox gains it and the `edge` stack on first use. */
-export async function startEdge(sandbox) {
-  if (existsSync(join(sandbox.project, "Pulumi.edge.yaml"))) return;
-  await (await import("./openstack/services.js")).installOpenStack();
-  console.error("Starting OpenStack.");
-  if (!(await tell(sandbox, "start-edge"))) {
-    throw new SandboxError(`OpenStack did not start:\n${readFileSync(LOG, "utf8").slice(-3000)}`);
+async function add(sandbox, command, what) {
+  if (await tell(sandbox, command)) return;
+  throw new SandboxError(`The sandbox could not add ${what}:\n${readFileSync(LOG, "utf8").slice(-3000)}`);
+}
+
+/** A sandbox gains the layered stacks, and `edge` with all of OpenStack, when they are first named. */
+export async function addOnDemand(sandbox, stacks) {
+  const names = stacks.map((stack) => String(stack).split("/").pop());
+  if (names.some((name) => name.startsWith("layered"))) await add(sandbox, "add-layers", "the layered stacks");
+  if (!names.includes("edge")) return;
+  if (!existsSync(join(sandbox.project, "Pulumi.edge.yaml"))) {
+    await (await import("./openstack/services.js")).installOpenStack();
+    console.error("Starting OpenStack.");
   }
+  await add(sandbox, "start-edge", "OpenStack");
 }
 
 export async function startInBackground() {

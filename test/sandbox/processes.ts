@@ -58,12 +58,16 @@ export const GOGC = "800";
 
 const running = new Set();
 process.once("exit", () => running.forEach((child) => child.kill("SIGKILL")));
+/** A process that crashes runs no exit handler. On Linux the kernel can end its servers even then. */
+const SETPRIV = findOnPath("setpriv");
+const ENDS_WITH_PARENT = SETPRIV ? [SETPRIV, "--pdeathsig", "KILL"] : [];
 
 /** Resolves to a function that stops the server, once `isReady` holds. */
 export async function startServer(command, args, { dir, env, isReady = async () => true, seconds = 180 }) {
   const logFile = join(dir, `${basename(command)}.log`);
   const log = openSync(logFile, "a");
-  const child = spawn(command, args, { cwd: dir, env: { GOGC, ...env }, stdio: ["ignore", log, log] });
+  const [program, ...rest] = [...ENDS_WITH_PARENT, command, ...args];
+  const child = spawn(program, rest, { cwd: dir, env: { GOGC, ...env }, stdio: ["ignore", log, log] });
   closeSync(log);
   running.add(child);
   const ended = once(child, "exit").finally(() => running.delete(child));

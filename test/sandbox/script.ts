@@ -6,7 +6,7 @@ import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { parse } from "yaml";
 import { projectAround } from "../../src/adapters/config/file.js";
-import { NOT_RUNNING, SANDBOX_DIR, findSandbox, startEdge } from "./background.js";
+import { NOT_RUNNING, SANDBOX_DIR, addOnDemand, findSandbox } from "./background.js";
 import { REPO, TSX, withSettings } from "./environment.js";
 import { SandboxError, main, runAttached } from "./processes.js";
 
@@ -56,7 +56,7 @@ await main(async () => {
   const sandbox = await sandboxToUse();
   if (sandbox) {
     console.error("Using the sandbox.");
-    if (values.stack?.some((name) => /(^|\/)edge$/.test(name))) await startEdge(sandbox);
+    await addOnDemand(sandbox, values.stack ?? []);
     linkConfig(sandbox.project);
   }
   const [program, ...first] =

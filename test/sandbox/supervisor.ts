@@ -4,15 +4,18 @@ import { once } from "node:events";
 import { rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { RECORD, SANDBOX_DIR } from "./background.js";
+import { addLayers } from "./layered.js";
 import { startSandbox } from "./sandbox.js";
 
 process.on("SIGTERM", () => process.exit()).on("SIGINT", () => process.exit());
 const sandbox = await startSandbox(SANDBOX_DIR);
 const secret = randomUUID();
+let layers;
 
 const COMMANDS = {
   status: () => {},
   "start-edge": sandbox.startEdge,
+  "add-layers": () => (layers ??= addLayers(sandbox)),
   "kill-controller": sandbox.killController,
   "kill-api": sandbox.killApi,
   async stop() {
