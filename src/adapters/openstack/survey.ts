@@ -8,7 +8,7 @@ import { type Resource, tagsOf } from "../../model/resource.js";
 import { LEFTOVER_KINDS } from "./leftovers/index.js";
 import * as list from "./listings.js";
 import { balancerMarks } from "./names.js";
-import { balancersByPort } from "./ports.js";
+import { balancersByPort, serverOf } from "./ports.js";
 import { type Listed, indexProject } from "./project.js";
 import type { Session } from "./session.js";
 
@@ -82,5 +82,10 @@ export async function surveyRegion(
       .list(project)
       .map((item) => ({ ...item, id: `${kind.type}:${item.cloudId}`, type: kind.type, place: session.place })),
   );
-  return { machines: servers.map(toMachine), found, unlisted };
+  // Of another project's server on a shared network, only the port shows.
+  const unseen = project.ports.filter((port) => !project.holds(port) && !project.liveServerOf(port)).map(serverOf);
+  const others = unique(unseen)
+    .filter(isDefined)
+    .map((cloudId) => ({ cloudId, running: true, madeBy: [] }));
+  return { machines: [...servers.map(toMachine), ...others], found, unlisted };
 }
