@@ -2,12 +2,13 @@
 import type { PlanOptions } from "./model/options.js";
 import type { CheckResult } from "./model/policy.js";
 import { runChecks, sceneOf } from "./plan/checks/index.js";
-import { openFiles, openStack } from "./prepare.js";
+import { openFiles, openStacks } from "./prepare.js";
 
 export type CheckOptions = Pick<PlanOptions, "stack" | "state" | "cwd" | "clusterName">;
 
 /** Says what in a state makes for a bad teardown. It changes nothing, and rejects with a Refusal. */
 export async function check(options: CheckOptions): Promise<CheckResult> {
-  const { file, facts, settings } = await (options.state?.length ? openFiles(options) : openStack(options));
-  return runChecks(sceneOf(facts, settings), file.config.policies);
+  const { config, facts, settings } = await (options.state?.length ? openFiles(options) : openStacks(options));
+  const clusterName = settings.clusterName ?? settings.declaredClusters[0]?.name;
+  return runChecks(sceneOf(facts, { ...settings, clusterName }), config.policies);
 }

@@ -5,11 +5,11 @@ export { type GcSecretsOptions, type GcSecretsPlanOptions, gcSecrets, planGcSecr
 export { protect, unprotect } from "./protection.js";
 export { destroy, explain, plan, readPlan } from "./teardown.js";
 export { type HeldObject, type UninstallOptions, type UninstallResult, triggerUninstall } from "./uninstall.js";
-export { Refusal } from "./model/errors.js";
+export { Refusal, StackInUse } from "./model/errors.js";
 export type { Choices, Lifecycle, Phase, SweepMode } from "./model/choices.js";
 export type { TeardownEvent } from "./model/events.js";
 export type { HookAnswer, HookCall, HookFunction, HookPoint, NamedHook, PlannedHook } from "./model/hooks.js";
-export type { DestroyOptions, MarkOptions, PlanOptions } from "./model/options.js";
+export type { DestroyOptions, MarkOptions, PlanOptions, StackSelection } from "./model/options.js";
 export type {
   Action,
   Blocker,
@@ -24,4 +24,5 @@ export type {
   Step,
   Subject,
 } from "./model/plan.js";
+export type { StackUse } from "./model/stack-names.js";
 export type { Disk, Remaining, Report } from "./model/report.js";

@@ -1,7 +1,7 @@
 // The guards and hooks that watch over one plan.
 import { dirname } from "node:path";
-import type { ConfigFile } from "./adapters/config/file.js";
 import { commandHook } from "./adapters/hook-command.js";
+import type { Project } from "./adapters/pulumi/project.js";
 import { readStackTags } from "./adapters/pulumi/stack-tags.js";
 import type { PulumiStack } from "./adapters/pulumi/stack.js";
 import type { Decision } from "./model/decision.js";
@@ -13,18 +13,47 @@ import { brokenGuards, missingPlan, stackNames } from "./plan/guards.js";
 import { requireApprovedHooks, withHooks } from "./plan/hooks.js";
 
 interface Prepared {
-  readonly file: ConfigFile;
+  /** The caller's own first. */
+  readonly projects: readonly Project[];
   readonly decision: Decision;
   /** Absent for a plan from files. */
-  readonly stack?: PulumiStack;
+  readonly stacks?: readonly PulumiStack[];
 }
 
-async function oversee({ file: { config, path }, decision, stack }: Prepared, options: HookOptions) {
-  const declared = config.hooks.filter((hook) => stackNames(decision).some(globMatcher(hook.stack ?? "*")));
-  const given = [...declared.map((hook) => commandHook(hook, dirname(path))), ...functionHooks(options)];
+/** The caller's own file watches over the whole run, and another project's over its own stacks. */
+async function watchOf(project: Project, { projects, decision, stacks = [] }: Prepared) {
+  const { config, path } = project.file;
+  const watched = stacks.filter((stack) => project === projects[0] || stack.project === project);
+  const names = watched.map(({ name }) => name);
+  const { plan } = decision;
+  const part =
+    project === projects[0]
+      ? decision
+      : {
+          ...decision,
+          plan: { ...plan, stacks: names, resources: plan.resources.filter(({ stack }) => names.includes(stack)) },
+        };
+  const tagging = (config.guards.neverDestroy?.tags ? watched : []).map(
+    async ({ cli, name, project: own }) => [name, (await readStackTags(cli, name, own)) ?? {}] as const,
+  );
+  const declared = config.hooks.filter((hook) => stackNames(part).some(globMatcher(hook.stack ?? "*")));
+  return {
+    hooks: declared.map((hook) => commandHook(hook, dirname(path))),
+    broken: brokenGuards(config.guards, part, Object.fromEntries(await Promise.all(tagging))),
+    unsaved: missingPlan(config.guards, part),
+  };
+}
+
+async function oversee(prepared: Prepared, options: HookOptions) {
+  const watches = await Promise.all(prepared.projects.map((project) => watchOf(project, prepared)));
+  const given = [...watches.flatMap((watch) => watch.hooks), ...functionHooks(options)];
   const hooks = HOOK_POINTS.flatMap((point) => given.filter(({ at }) => at === point));
-  const stackTags = stack && config.guards.neverDestroy?.tags ? await readStackTags(stack) : {};
-  return { hooks, decision: withHooks(decision, hooks), broken: brokenGuards(config.guards, decision, stackTags) };
+  return {
+    hooks,
+    decision: withHooks(prepared.decision, hooks),
+    broken: watches.flatMap(({ broken }) => broken),
+    unsaved: watches.flatMap(({ unsaved }) => unsaved),
+  };
 }
 
 /** The plan with its hooks, and with a warning for each guard that would refuse it. */
@@ -36,9 +65,9 @@ export async function overseenPlan(prepared: Prepared, options: HookOptions): Pr
 
 /** The decision with its hooks, or a Refusal. */
 export async function overseenRun(prepared: Prepared, options: HookOptions & { readonly approved?: Plan }) {
-  const { hooks, decision, broken } = await oversee(prepared, options);
+  const { hooks, decision, broken, unsaved } = await oversee(prepared, options);
   const { approved } = options;
-  const whys = [...broken, ...(approved ? [] : missingPlan(prepared.file.config.guards, decision))];
+  const whys = [...broken, ...(approved ? [] : unsaved)];
   if (whys.length > 0) throw new Refusal(`teardown.yaml forbids this run: ${whys.join("; ")}. Nothing has changed.`);
   if (approved) requireApprovedHooks(approved, decision.plan, hooks);
   return { hooks: hasWork(decision.plan) ? hooks : [], decision };

@@ -1,64 +1,101 @@
-// From options to a decision: read the state and teardown.yaml, observe, plan.
+// From options to a decision: read the states and teardown.yaml, observe, plan.
 import { resolve } from "node:path";
-import { ConfigFile } from "./adapters/config/file.js";
-import { Journal } from "./adapters/journal.js";
+import { Journals } from "./adapters/journal.js";
 import { observe } from "./adapters/observe.js";
+import { Backend } from "./adapters/pulumi/backend.js";
 import { findDrift } from "./adapters/pulumi/drift.js";
-import { PulumiStack } from "./adapters/pulumi/stack.js";
+import { projectAt } from "./adapters/pulumi/project.js";
+import type { PulumiStack } from "./adapters/pulumi/stack.js";
 import { readStateFiles } from "./adapters/pulumi/state-file.js";
 import { requireFolder } from "./adapters/text-file.js";
 import { choicesIn } from "./model/choices.js";
-import { withConfig } from "./model/config.js";
+import { type Config, withConfig } from "./model/config.js";
 import type { Decision } from "./model/decision.js";
 import type { Facts } from "./model/facts.js";
-import { type PlanOptions, type StackOptions, checkOptions } from "./model/options.js";
+import { type PlanOptions, checkOptions } from "./model/options.js";
+import type { Plan } from "./model/plan.js";
+import { withEstimate } from "./plan/estimate.js";
 import { decide, findClusters, resourcesToCompare } from "./plan/index.js";
+import { withStacks } from "./plan/stack-order.js";
+import { type Use, findUses } from "./plan/stack-uses.js";
+import { configOf, namesIn, openAll, projectsOf, resourcesIn, selectStacks } from "./selection.js";
 
-async function openProject(options: StackOptions) {
+function openProject(options: PlanOptions) {
   checkOptions(options);
   const workDir = resolve(options.cwd ?? ".");
   requireFolder(workDir);
-  return { workDir, file: await ConfigFile.open(workDir) };
+  return projectAt(workDir);
+}
+
+function known(options: PlanOptions, config: Config, states: Pick<Facts, "stacks" | "resources" | "warnings">) {
+  const facts: Omit<Facts, "clusters"> = { ...states, marks: config.marks, operators: config.operators };
+  return { config, facts, settings: withConfig(options, config, states.resources) };
+}
+
+function knownOf(options: PlanOptions, backend: Backend, stacks: readonly PulumiStack[], warnings: readonly string[]) {
+  const projects = projectsOf(backend, stacks);
+  const unread = stacks
+    .filter(({ project }) => !project)
+    .map(
+      ({ name }) =>
+        `The teardown.yaml of stack ${name} is not read, as its project is not under "projects" in this one.`,
+    );
+  const states = {
+    stacks: stacks.map(({ name }) => name),
+    resources: resourcesIn(stacks),
+    warnings: [...warnings, ...unread, ...stacks.flatMap((stack) => stack.warnings)],
+  };
+  return { stacks, projects, ...known(options, configOf(projects), states) };
 }
 
 /** A plan records only the caller's own choices, so that a saved one never outweighs a later teardown.yaml. */
-const recording = (options: PlanOptions, decision: Decision): Decision => ({
-  ...decision,
-  plan: { ...decision.plan, choices: choicesIn(options) },
-});
-
-/** The stack and what its state and teardown.yaml say, with nothing else contacted. */
-export async function openStack(options: PlanOptions) {
-  const { workDir, file } = await openProject(options);
-  const stack = await PulumiStack.open(options.stack!, workDir);
-  const { name, resources, warnings } = stack;
-  const { marks, operators } = file.config;
-  const facts: Omit<Facts, "clusters"> = { stacks: [name], resources, marks, operators, warnings };
-  return { workDir, file, stack, facts, settings: withConfig(options, file.config, resources) };
+function completed(options: PlanOptions, decision: Decision, uses: readonly Use[]): Decision {
+  const ordered = withStacks({ ...decision, plan: { ...decision.plan, choices: choicesIn(options) } }, uses);
+  return { ...ordered, plan: withEstimate(ordered.plan) };
 }
 
-export async function prepareLive(options: PlanOptions) {
-  const { workDir, file, stack, facts, settings } = await openStack(options);
-  const { resources } = stack;
-  const journal = new Journal(stack.files, resources);
-  const clusters = findClusters(resources, settings, await journal.read());
-  const toCompare = resourcesToCompare(resources, settings);
-  const { live, ...access } = await observe(resources, clusters, { workDir, kubeconfig: settings.kubeconfig });
-  const drift = await findDrift(stack, toCompare);
-  const decision = decide({ ...facts, clusters, live: { ...live, drift } }, settings);
-  return { file, stack, journal, access, decision: recording(options, decision) };
+/** The stacks and what their states and teardown.yaml say, with nothing else contacted. */
+export async function openStacks(options: PlanOptions) {
+  const backend = await Backend.open(await openProject(options));
+  const { names, warnings } = await namesIn(backend, options);
+  return knownOf(options, backend, await openAll(backend, names, options), warnings);
+}
+
+export async function prepareLive(options: PlanOptions, approved?: Plan) {
+  const backend = await Backend.open(await openProject(options));
+  const { stacks, uses, warnings } = await selectStacks(backend, options, approved);
+  const { projects, facts, settings } = knownOf(options, backend, stacks, warnings);
+  const journals = new Journals(stacks);
+  const clusters = findClusters(facts.resources, settings, await journals.read());
+  const toCompare = resourcesToCompare(facts.resources, settings);
+  const { live, ...access } = await observe(facts.resources, clusters, {
+    workDir: backend.own.dir,
+    kubeconfig: options.kubeconfig,
+  });
+  const drifts = await Promise.all(
+    stacks.map((each) =>
+      findDrift(
+        each,
+        toCompare.filter(({ stack }) => stack === each.name),
+      ),
+    ),
+  );
+  const decision = decide(
+    { ...facts, clusters, live: { ...live, drift: new Map(drifts.flatMap((drift) => [...drift])) } },
+    settings,
+  );
+  return { projects, stacks, journals, access, decision: completed(options, decision, uses) };
 }
 
 /** What state files and teardown.yaml say. */
 export async function openFiles(options: PlanOptions) {
-  const { file } = await openProject(options);
-  const { marks, operators } = file.config;
-  const facts: Omit<Facts, "clusters"> = { ...(await readStateFiles(options.state!)), marks, operators };
-  return { file, facts, settings: withConfig(options, file.config, facts.resources) };
+  const project = await openProject(options);
+  return { projects: [project], ...known(options, project.file.config, await readStateFiles(options.state!)) };
 }
 
 export async function prepareFromFiles(options: PlanOptions) {
-  const { file, facts, settings } = await openFiles(options);
+  const { projects, config, facts, settings } = await openFiles(options);
   const clusters = findClusters(facts.resources, settings);
-  return { file, decision: recording(options, decide({ ...facts, clusters }, settings)) };
+  const uses = findUses(facts.resources, clusters, config.dependencies);
+  return { projects, decision: completed(options, decide({ ...facts, clusters }, settings), uses) };
 }

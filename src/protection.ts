@@ -4,10 +4,14 @@ import type { Facts } from "./model/facts.js";
 import type { MarkOptions } from "./model/options.js";
 import type { Consequence } from "./model/plan.js";
 import { decide, findClusters, planMarking } from "./plan/index.js";
-import { openStack } from "./prepare.js";
+import { openStacks } from "./prepare.js";
 
 async function changeMarks(protect: boolean, { selectors, reason, confirm = () => true, ...where }: MarkOptions) {
-  const { stack, file, facts, settings } = await openStack(where);
+  const { stacks, facts, settings } = await openStacks(where);
+  const [stack, second] = stacks;
+  if (!stack || second) throw new Refusal("Marks are changed in one stack at a time. Name it with --stack.");
+  if (!stack.project) throw new Refusal(`Stack ${stack.name} is in another project. Name its folder with --cwd.`);
+  const { file } = stack.project;
   const planOf = (known: Omit<Facts, "clusters">) =>
     decide({ ...known, clusters: findClusters(known.resources, settings) }, settings).plan;
   const picked = typeof selectors === "function" ? await selectors(planOf(facts)) : selectors;

@@ -1,6 +1,7 @@
 // What a rerun must know once the resources that gave the evidence have left the state.
 import { createHash } from "node:crypto";
 import { join } from "node:path";
+import type { Decision } from "../model/decision.js";
 import { Refusal, messageOf } from "../model/errors.js";
 import type { ClusterMemory } from "../model/facts.js";
 import type { Resource } from "../model/resource.js";
@@ -26,7 +27,7 @@ const isMemory = (value: unknown) =>
   textAt(value, "name") &&
   isListOf(valueAt(value, "places"), (place) => textAt(place, "provider")) &&
   ["networks", "machines", "loadBalancers"].every((field) => isTexts(valueAt(value, field))) &&
-  ["kept", "knownAs"].every((field) => isTexts(valueAt(value, field) ?? []));
+  ["kept", "knownAs", "stacks"].every((field) => isTexts(valueAt(value, field) ?? []));
 
 export class Journal {
   constructor(
@@ -68,5 +69,41 @@ export class Journal {
       throw refuse("a newer cluster-teardown wrote it. Upgrade.");
     if (isTexts(valueAt(stored, "entries")) && isListOf(valueAt(stored, "clusters"), isMemory)) return stored as Stored;
     throw refuse("it is damaged. Delete it.");
+  }
+}
+
+/** A cluster is remembered in the journal of the stack that holds it. */
+export class Journals {
+  private readonly journals: Map<string, Journal>;
+
+  constructor(stacks: readonly { name: string; files: StackFiles; resources: readonly Resource[] }[]) {
+    const deployed = stacks.filter(({ resources }) => resources.length > 0);
+    this.journals = new Map(deployed.map(({ name, files, resources }) => [name, new Journal(files, resources)]));
+  }
+
+  async read(): Promise<(ClusterMemory & { stack: string })[]> {
+    const reading = [...this.journals].map(async ([stack, journal]) =>
+      (await journal.read()).map((each) => ({ ...each, stack })),
+    );
+    return (await Promise.all(reading)).flat();
+  }
+
+  async write(decision: Decision): Promise<void> {
+    await Promise.all(this.concerned(decision).map(({ journal, clusters }) => journal.write(clusters)));
+  }
+
+  async clear(decision: Decision): Promise<void> {
+    await Promise.all(this.concerned(decision).map(({ journal }) => journal.clear()));
+  }
+
+  /** A run on another part of a stack does not settle what an interrupted teardown still owes. */
+  private concerned({ plan, ending }: Decision) {
+    const isWhole = !(plan.choices.only ?? plan.choices.phase);
+    return [...this.journals].flatMap(([stack, journal]) => {
+      const own = ending.filter(({ id }) =>
+        plan.clusters.some((cluster) => cluster.id === id && cluster.stack === stack),
+      );
+      return isWhole || own.length > 0 ? { journal, clusters: own.map(({ memory }) => memory) } : [];
+    });
   }
 }

@@ -30,7 +30,7 @@ async function viewKubernetes(
 ): Promise<KubernetesView> {
   const hasWayIn =
     resources.some(({ type }) => type === KUBERNETES_PROVIDER) ||
-    clusters.some((each) => storedKubeconfig(each, resources));
+    clusters.some((each) => each.kubeconfig ?? storedKubeconfig(each, resources));
   if (access.kubeconfig === undefined && !hasWayIn) {
     return { apis: new Map(), clusters: new Map(), providers: new Map(), mismatched: [], unproven: [] };
   }

@@ -1,5 +1,6 @@
 // What is kept on this machine about one stack, readable by its owner alone.
 import { createHash, randomUUID } from "node:crypto";
+import { appendFileSync, mkdirSync } from "node:fs";
 import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
@@ -26,6 +27,11 @@ export class StackFiles {
   /** A kill leaves the old file or the new one, never half of one. */
   async write(name: string, content: unknown): Promise<void> {
     await this.withFile(content, (file) => rename(file, join(this.dir, name)));
+  }
+
+  append(name: string, text: string): void {
+    mkdirSync(this.dir, { recursive: true, mode: 0o700 });
+    appendFileSync(join(this.dir, name), text, { mode: 0o600 });
   }
 
   async remove(name: string): Promise<void> {

@@ -38,14 +38,11 @@ export async function readText(file: string): Promise<string> {
   }
 }
 
-function isTooDeep(value: unknown): boolean {
-  let level = [value];
-  for (let depth = 0; depth <= MOST_NESTING; depth++) {
-    level = level.filter((each) => typeof each === "object" && each !== null);
-    if (level.length === 0) return false;
-    level = level.flatMap((each) => Object.values(each as object) as unknown[]);
-  }
-  return true;
+function isTooDeep(value: unknown, depth = 0): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  if (depth >= MOST_NESTING) return true;
+  for (const key in value) if (isTooDeep((value as Record<string, unknown>)[key], depth + 1)) return true;
+  return false;
 }
 
 export async function readJson(file: string): Promise<unknown> {

@@ -34,12 +34,37 @@ export function addStackFlags(command: Command): Command {
     .option("--cwd <dir>", "the Pulumi project's folder (default: here)");
 }
 
+function parseTag(text: string, previous: Record<string, string> = {}): Record<string, string> {
+  const [, key, value = "*"] = /^([^=]+)(?:=(.+))?$/.exec(text) ?? [];
+  if (!key || Object.hasOwn(previous, key)) throw new InvalidArgumentError("Give KEY or KEY=VALUE, and each key once.");
+  return { ...previous, [key]: value };
+}
+
+export interface SelectionFlags {
+  readonly stackTag?: Record<string, string>;
+  readonly olderThan?: number;
+}
+
+/** The library's names for these flags say what they hold. */
+export const withSelection = <Flags extends SelectionFlags>({ stackTag, olderThan, ...flags }: Flags) => ({
+  ...flags,
+  stackTags: stackTag,
+  olderThanMs: olderThan,
+});
+
 export function addPlanFlags(command: Command): Command {
-  addStackFlags(command)
+  command
+    .option("-s, --stack <name>", "a short or fully qualified name, with * for any text; repeatable", repeated)
+    .option("--stack-tag <key=value>", "only the stacks with this tag; repeatable", parseTag)
+    .option("--older-than <duration>", "only the stacks that were last updated longer ago than this", parseDuration)
+    .option("--with-dependents", "also take the stacks that use these")
+    .option("--all-projects", "look for such stacks in every project of the backend")
+    .option("--parallel <n>", "how many stacks to work on at once (default: 20)", Number)
+    .option("--cwd <dir>", "the Pulumi project's folder (default: here)")
     .option("--only <selector>", "take only this name, type or URN, with * for any text; repeatable", repeated)
     .option("--phase <name>", `take only this part: ${PHASES.join(", ")}`, once)
     .option("--lifecycle-overrides <type=lifecycle,...>", "as in kops, and with Pulumi type tokens", parseOverrides)
-    .option("--cluster-name <name>", "say that the stack is this cluster, by its controllers' name for it", once)
+    .option("--cluster-name <name>", "say that the stacks are this cluster, by its controllers' name for it", once)
     .option("--kubeconfig <file>", "access to the cluster, if the state has none")
     .addOption(
       new Option("--sweep <mode>", "which load balancers outside the state go (default: owned)").choices(SWEEP_MODES),
@@ -48,7 +73,7 @@ export function addPlanFlags(command: Command): Command {
     .option("--delete-volumes", "also delete the disks and snapshots of the stack and its cluster")
     .option("--force-finalizers", "remove the finalizers that hold an object of the plan for too long")
     .option("--release", "at the end, drop what is kept from the state, and leave it in the cloud")
-    .option("--remove", "remove the stack once it is empty");
+    .option("--remove", "remove each stack once it is empty");
   // A default would count as a choice, and override a saved plan's.
   return command.setOptionValueWithSource("drain", undefined, "default");
 }

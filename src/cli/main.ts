@@ -32,6 +32,7 @@ Examples:
   teardown explain --stack dev vpc
   teardown protect --stack dev "*-backups" --reason "audit"
   teardown destroy --stack pr-42 --yes --json --timeout 10m
+  teardown destroy --stack "pr-*" --older-than 72h --remove --yes
 
 Exit codes: 0 all gone, 1 something remains, 2 refused with nothing changed, 130 interrupted.`,
   );
@@ -50,6 +51,7 @@ addPlanFlags(program.command("destroy").description("plan, ask, delete and verif
   .option("--plan <file>", "do no more than this saved plan")
   .option("-y, --yes", "do not ask")
   .option("--timeout <duration>", "how long any one wait or retry may last (default: 20m)", parseDuration)
+  .option("--report <file>", "also write a timeline of the run, as one HTML page")
   .option("--json", "print one event a line; the last is the report")
   .action(async (flags: DestroyFlags) => exitWith(await (await import("./destroy.js")).destroyCommand(flags)));
 

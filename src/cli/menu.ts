@@ -1,5 +1,8 @@
 // What `destroy` asks before it deletes.
-import { type Plan, Refusal, explain } from "../index.js";
+import { type Plan, Refusal, type StackInUse, explain } from "../index.js";
+import { unique } from "../model/collections.js";
+import { describeUse } from "../model/stack-names.js";
+import { listOf } from "../model/words.js";
 import { explanationText } from "./explain-view.js";
 import { markCommand } from "./marking.js";
 import { planText } from "./plan-view.js";
@@ -28,6 +31,27 @@ async function explainOne(plan: Plan, cwd: string | undefined): Promise<void> {
   say(`\n${explanationText(explain(plan, id)[0]!, cwd, painterFor(process.stderr))}\n`);
 }
 
+const pickStack = async (stacks: readonly string[]) =>
+  stacks.length === 1
+    ? stacks[0]
+    : ask<string>({
+        type: "select",
+        message: "In which stack?",
+        choices: stacks.map((value) => ({ name: plain(value), value })),
+        default: stacks[0]!,
+      });
+
+/** Whether to plan again with the stacks that use the selected ones. */
+export async function askToInclude({ uses }: StackInUse): Promise<boolean> {
+  say(uses.map((use) => `Still in use: ${plain(describeUse(use))}.`).join("\n"));
+  const users = unique(uses.map(({ user }) => user));
+  const choices = [
+    { value: "cancel", name: "Cancel" },
+    { value: "include", name: `Include ${plain(listOf(users, 5))}, and plan again` },
+  ];
+  return (await ask<string>({ type: "select", message: "What now?", choices, default: "cancel" })) === "include";
+}
+
 /** `planIsOnScreen` is false when the plan went into a pipe. */
 export async function askToDestroy(
   plan: Plan,
@@ -39,7 +63,9 @@ export async function askToDestroy(
       "There is no terminal to confirm in. Pass --yes to destroy without a prompt. Nothing has changed.",
     );
   if (!planIsOnScreen) say(`${planText(plan, painterFor(process.stderr))}\n`);
-  const stack = plan.stacks.join(",");
+  const { stacks } = plan;
+  const [what, phrase] =
+    stacks.length === 1 ? ["the stack's name", stacks[0]!] : ["how many there are", `${stacks.length} stacks`];
   for (;;) {
     const choice = await ask<(typeof CHOICES)[number]["value"]>({
       type: "select",
@@ -51,12 +77,18 @@ export async function askToDestroy(
     if (choice === "proceed")
       return (
         (
-          await ask<string>({ type: "input", message: `Type the stack's name (${plain(stack)}) to destroy it:` })
-        ).trim() === stack
+          await ask<string>({
+            type: "input",
+            message: `Type ${what} (${plain(phrase)}) to destroy ${stacks.length === 1 ? "it" : "them"}:`,
+          })
+        ).trim() === phrase
       );
     try {
       if (choice === "explain") await explainOne(plan, cwd);
-      else return await markCommand(choice, [], { stack, cwd }, process.stderr).then(() => "replan");
+      else
+        return await markCommand(choice, [], { stack: await pickStack(stacks), cwd }, process.stderr).then(
+          () => "replan",
+        );
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       say(plain(error.message));

@@ -3,10 +3,13 @@ import stringWidth from "string-width";
 /** One very long cell must not push every other row off the screen. */
 const WIDEST_COLUMN = 44;
 
+/** The library is slow, and most cells are plain ASCII. */
+const widthOf = (cell: string) => (/^[ -~]*$/.test(cell) ? cell.length : stringWidth(cell));
+
 /** Pads each cell but the last of a row. */
 export function alignColumns(rows: readonly (readonly string[])[]): string[] {
   const widths: number[] = [];
-  const measured = rows.map((row) => row.map((cell) => stringWidth(cell)));
+  const measured = rows.map((row) => row.map((cell) => widthOf(cell)));
   for (const row of measured) {
     row.forEach(
       (width, column) => (widths[column] = Math.max(widths[column] ?? 0, width <= WIDEST_COLUMN ? width : 0)),

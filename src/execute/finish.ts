@@ -1,37 +1,69 @@
-// What follows only a run that has left nothing behind and lost nothing: --release, and then --remove.
+// What follows only where a run has left nothing behind and lost nothing: --release, and then --remove.
+import { groupBy } from "../model/collections.js";
 import { asFailure } from "../model/errors.js";
 import { STEP_TYPE } from "../model/events.js";
-import { removesStack } from "../model/plan.js";
+import { stacksToRemove } from "../model/plan.js";
 import type { Run } from "./run.js";
 import type { Verification } from "./verify.js";
 
-/** Gives whether the stack was removed. */
-export async function finish(
-  { decision, progress, engine, signal }: Run,
+/** Trouble that belongs to no one stack counts against all. */
+function unfinishedStacks(
+  { decision: { plan, releasedLast }, progress }: Run,
   { vanished }: Verification,
-): Promise<boolean> {
-  const { plan, releasedLast, resources } = decision;
-  const unfinished =
-    vanished.length > 0 || [...progress.items].some(([id, { status }]) => status !== "done" && !releasedLast.has(id));
-  if (unfinished && removesStack(plan)) progress.warn("The stack is not removed, as the run is incomplete.");
-  if (unfinished || signal.aborted) return false;
+): Set<string> {
+  const stackOfCluster = new Map(plan.clusters.map(({ id, stack }) => [id, stack]));
+  const stackOf = new Map([
+    ...plan.resources.map(({ id, stack }) => [id, stack] as const),
+    ...plan.steps.map(({ id, stack, cluster }) => [id, stack ?? stackOfCluster.get(cluster)] as const),
+  ]);
+  const open = [...progress.items].filter(([id, { status }]) => status !== "done" && !releasedLast.has(id));
+  const stacks = [...open.map(([id]) => id), ...vanished.map(({ id }) => id)].map((id) => stackOf.get(id));
+  return new Set(stacks.flatMap((stack) => stack ?? plan.stacks));
+}
 
-  if (releasedLast.size > 0) {
-    const failure = await engine
-      .forget([...releasedLast].map((id) => resources.get(id)!))
-      .then(() => undefined, asFailure);
-    for (const id of releasedLast) {
+/** Gives the stacks that were removed. */
+export async function finish(run: Run, verification: Verification): Promise<string[]> {
+  const { decision, progress, engine, signal } = run;
+  const { plan, releasedLast, resources } = decision;
+  const unfinished = unfinishedStacks(run, verification);
+  const kept = groupBy(
+    [...releasedLast].map((id) => resources.get(id)!),
+    ({ stack }) => stack,
+  );
+  const toRemove = stacksToRemove(plan);
+
+  async function settle(ids: readonly string[], work: Promise<void>): Promise<boolean> {
+    const failure = await work.then(() => undefined, asFailure);
+    for (const id of ids) {
       if (failure) progress.fail(id, failure);
       else progress.finish(id);
     }
-    if (failure) return false;
+    return !failure;
   }
 
-  // The plan has already said what holds the stack.
-  if (!removesStack(plan)) return false;
-  const id = progress.addStep({ id: "remove", type: STEP_TYPE, name: `remove stack ${plan.stacks.join(", ")}` });
-  const failure = await engine.removeStack().then(() => undefined, asFailure);
-  if (failure) progress.fail(id, failure);
-  else progress.finish(id);
-  return !failure;
+  const removed: string[] = [];
+  for (const stack of plan.stacks) {
+    const isAlone = plan.stacks.length === 1;
+    if (unfinished.has(stack) && toRemove.includes(stack))
+      progress.warn(`${isAlone ? "The stack" : `Stack ${stack}`} is not removed, as the run is incomplete.`);
+    if (unfinished.has(stack) || signal.aborted) continue;
+    const entries = kept.get(stack) ?? [];
+    if (
+      entries.length > 0 &&
+      !(await settle(
+        entries.map(({ id }) => id),
+        engine.forget(entries),
+      ))
+    )
+      continue;
+    // The plan has already said what holds any other stack.
+    if (!toRemove.includes(stack)) continue;
+    const id = progress.addStep({
+      id: isAlone ? "remove" : `remove:${stack}`,
+      type: STEP_TYPE,
+      name: `remove stack ${stack}`,
+    });
+    if (await settle([id], engine.removeStack(stack))) removed.push(stack);
+  }
+  return removed;
 }

@@ -29,5 +29,5 @@ export async function execute(
   await schedule(run);
   const verification = await verify(run, census);
   const removed = await finish(run, verification);
-  return reportOn(run, verification, removed ? decision.plan.stacks : [], clock.now() - began);
+  return reportOn(run, verification, removed, clock.now() - began);
 }

@@ -10,6 +10,12 @@ export function addTo<Key, Item>(groups: Map<Key, Item[]>, key: Key, item: Item)
   else groups.set(key, [item]);
 }
 
+/** For a pure function that a large state calls with the same few texts again and again. */
+export function remembering<Result>(compute: (text: string) => Result): (text: string) => Result {
+  const results = new Map<string, Result>();
+  return (text) => results.get(text) ?? results.set(text, compute(text)).get(text)!;
+}
+
 export const unique = <Item>(items: Iterable<Item>): Item[] => [...new Set(items)];
 
 export const isDefined = <Item>(item: Item | undefined): item is Item => item !== undefined;

@@ -1,5 +1,6 @@
 // What teardown.yaml says. teardown.schema.json is its format.
-import type { Lifecycle } from "./choices.js";
+import { LIFECYCLES, type Lifecycle } from "./choices.js";
+import { groupBy, unique } from "./collections.js";
 import { Refusal } from "./errors.js";
 import type { DeclaredHook } from "./hooks.js";
 import type { Tags } from "./marks.js";
@@ -20,6 +21,16 @@ export interface Mark {
 export interface PlacedMark extends Mark {
   /** `teardown.yaml:12` */
   readonly where: string;
+  /** In a run over several projects, the one whose file it is in. */
+  readonly project?: string;
+}
+
+/** Each is a glob for short stack names, or for PROJECT/STACK. */
+export interface Dependency {
+  readonly stack: string;
+  readonly uses: readonly string[];
+  /** The project that a short name is in. */
+  readonly project?: string;
 }
 
 export interface DeclaredCluster {
@@ -28,6 +39,7 @@ export interface DeclaredCluster {
   readonly kubeconfig?: string;
   /** What external-dns has as --txt-owner-id in this cluster. */
   readonly externalDnsOwnerId?: string;
+  readonly project?: string;
 }
 
 /** An operator that must let go of what it made before it is deleted. */
@@ -60,6 +72,9 @@ export interface Config {
   readonly policies: Readonly<Record<string, RuleSettings>>;
   readonly guards: Guards;
   readonly hooks: readonly DeclaredHook[];
+  /** The folders of other projects on the same backend. */
+  readonly projects: readonly string[];
+  readonly dependencies: readonly Dependency[];
 }
 
 export const NO_CONFIG: Config = {
@@ -70,11 +85,31 @@ export const NO_CONFIG: Config = {
   policies: {},
   guards: {},
   hooks: [],
+  projects: [],
+  dependencies: [],
 };
 
-export function inStacks(glob = "*"): (resource: Resource) => boolean {
+export function inStacks(glob = "*", project?: string): (resource: Resource) => boolean {
   const matches = globMatcher(glob);
-  return ({ urn }) => matches(splitUrn(urn).stack);
+  return ({ urn }) => {
+    const id = splitUrn(urn);
+    return matches(id.stack) && (project ?? id.project) === id.project;
+  };
+}
+
+/** What several projects' files say, each about its own stacks. An override is for the whole run, and the safest wins. */
+export function mergeConfigs(files: readonly { project?: string; config: Config }[]): Config {
+  const scoped = <Item>(itemsOf: (config: Config) => readonly Item[]) =>
+    files.flatMap(({ project, config }) => itemsOf(config).map((item) => ({ ...item, project })));
+  const overrides = files.flatMap(({ config }) => Object.entries(config.overrides));
+  return {
+    ...files[0]!.config,
+    marks: scoped(({ marks }) => marks),
+    clusters: scoped(({ clusters }) => clusters),
+    dependencies: scoped(({ dependencies }) => dependencies),
+    operators: files.flatMap(({ config }) => config.operators),
+    overrides: Object.fromEntries(overrides.sort(([, a], [, b]) => LIFECYCLES.indexOf(b) - LIFECYCLES.indexOf(a))),
+  };
 }
 
 /** A change to the marks, in the file and in the state. */
@@ -90,21 +125,24 @@ export function withConfig<Options extends PlanOptions>(
   options: Options,
   config: Config,
   resources: readonly Resource[],
-): Options & Pick<DeclaredCluster, "externalDnsOwnerId"> {
-  const clusters = config.clusters.filter(({ stack }) => resources.some(inStacks(stack)));
-  const [cluster, second] = clusters;
-  if (second && options.clusterName === undefined) {
-    throw new Refusal(
-      `teardown.yaml declares both ${cluster!.name} and ${second.name} for the selected stacks. Choose with --cluster-name.`,
+): Options & { readonly declaredClusters: readonly DeclaredCluster[] } {
+  const isChosen = ({ name }: DeclaredCluster) => name === (options.clusterName ?? name);
+  const clusters = config.clusters
+    .filter(isChosen)
+    .filter(({ stack, project }) => resources.some(inStacks(stack, project)));
+  for (const [first] of clusters.length > 1 ? groupBy(resources, ({ stack }) => stack).values() : []) {
+    const [one, other] = unique(
+      clusters.filter(({ stack, project }) => inStacks(stack, project)(first!)).map(({ name }) => name),
     );
+    if (other)
+      throw new Refusal(
+        `teardown.yaml declares both ${one} and ${other} for stack ${first!.stack}. Choose with --cluster-name.`,
+      );
   }
-  const declared = clusters.find(({ name }) => name === (options.clusterName ?? name));
   const lifecycleOverrides = { ...config.overrides, ...options.lifecycleOverrides };
   return {
     ...options,
-    clusterName: options.clusterName ?? declared?.name,
-    kubeconfig: options.kubeconfig ?? declared?.kubeconfig,
-    externalDnsOwnerId: declared?.externalDnsOwnerId,
+    declaredClusters: clusters,
     ...(Object.keys(lifecycleOverrides).length > 0 && { lifecycleOverrides }),
   };
 }

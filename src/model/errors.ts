@@ -1,6 +1,18 @@
+import type { StackUse } from "./stack-names.js";
+
 /** The run was refused before anything changed. The message names the cause and is fit to show. */
 export class Refusal extends Error {
   override readonly name = "Refusal";
+}
+
+/** Stacks that are not selected still use what was to go. */
+export class StackInUse extends Refusal {
+  constructor(
+    readonly uses: readonly StackUse[],
+    message: string,
+  ) {
+    super(message);
+  }
 }
 
 /** `in-use` and `transient` are worth another try. */

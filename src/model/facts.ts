@@ -35,6 +35,8 @@ export interface ClusterMemory {
   /** The unique ids that its controllers write in place of its name. */
   readonly knownAs?: readonly string[];
   readonly externalDnsOwnerId?: string;
+  /** The stacks that it spans, if there are several. */
+  readonly stacks?: readonly string[];
 }
 
 export interface Cluster extends ClusterMemory {

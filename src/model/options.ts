@@ -2,7 +2,9 @@ import { type Choices, LIFECYCLES, PHASES, SWEEP_MODES } from "./choices.js";
 import { Refusal } from "./errors.js";
 import type { TeardownEvent } from "./events.js";
 import type { HookOptions } from "./hooks.js";
+import type { Tags } from "./marks.js";
 import type { Consequence, Plan } from "./plan.js";
+import { stacksIn } from "./stack-names.js";
 import { didYouMean } from "./suggest.js";
 
 export interface StackOptions {
@@ -12,7 +14,23 @@ export interface StackOptions {
   readonly cwd?: string;
 }
 
-interface LiveOptions extends StackOptions, Choices, HookOptions {
+/** A stack is taken if it passes all that is given. */
+export interface StackSelection {
+  /** Short or fully qualified names, with `*` for any text. Without it, a tag or an age picks among the project's stacks. */
+  readonly stack?: string | readonly string[];
+  /** Each value may hold `*`. */
+  readonly stackTags?: Tags;
+  /** Since its last update. */
+  readonly olderThanMs?: number;
+  /** Also takes the stacks that use these, and their users. */
+  readonly withDependents?: boolean;
+  /** Looks for users in every project of the backend. */
+  readonly allProjects?: boolean;
+  /** How many stacks are read or run at once. Default: 20. */
+  readonly parallel?: number;
+}
+
+interface LiveOptions extends Pick<StackOptions, "cwd">, StackSelection, Choices, HookOptions {
   /** A file that gives access to the cluster, for a state that holds no usable kubeconfig. */
   readonly kubeconfig?: string;
 }
@@ -44,6 +62,7 @@ export interface MarkOptions extends StackOptions {
 }
 
 export const DEFAULT_TIMEOUT_MS = 20 * 60_000;
+export const DEFAULT_PARALLEL = 20;
 
 function requireOneOf(what: string, value: unknown, allowed: readonly string[]): void {
   if (value === undefined || allowed.includes(value as string)) return;
@@ -69,12 +88,32 @@ function checkChoices({ sweep, phase, only, release, lifecycleOverrides = {}, ..
     throw new Refusal("--release cannot go with --only or --phase: it would drop all that is not selected.");
 }
 
+function checkSelection({ stack, stackTags, olderThanMs, parallel = DEFAULT_PARALLEL }: StackSelection): void {
+  const names = stacksIn(stack);
+  const isNamed = names.length > 0 && names.every((name) => typeof name === "string" && name.trim());
+  if (stack === undefined ? !stackTags && olderThanMs === undefined : !isNamed)
+    throw new Refusal("No stack is named. Give one with --stack.");
+  if (
+    stackTags &&
+    (Object.keys(stackTags).length === 0 ||
+      Object.entries(stackTags)
+        .flat()
+        .some((text) => !text))
+  )
+    throw new Refusal("--stack-tag is empty.");
+  if (olderThanMs !== undefined && !(olderThanMs > 0)) throw new Refusal("--older-than must be longer than zero.");
+  if (!Number.isInteger(parallel) || parallel < 1) throw new Refusal("--parallel must be a whole number above zero.");
+}
+
 /** An empty value, as from an unset shell variable, must not pass for a left-out one. */
 export function checkOptions(options: PlanOptions & Pick<DestroyOptions, "timeoutMs">): void {
   const { stack, state, cwd, kubeconfig, clusterName, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
   if (state?.length && (stack ?? kubeconfig) !== undefined)
     throw new Refusal("--state contacts nothing, so it cannot go with --stack or --kubeconfig.");
-  if (!state?.length && !stack?.trim()) throw new Refusal("No stack is named. Give one with --stack.");
+  const { stackTags, olderThanMs, withDependents, allProjects } = options;
+  if (state?.length && (stackTags ?? olderThanMs ?? withDependents ?? allProjects) !== undefined)
+    throw new Refusal("--state contacts nothing, so it cannot look for stacks.");
+  if (!state?.length) checkSelection(options);
   for (const [flag, value] of Object.entries({
     "--cwd": cwd,
     "--kubeconfig": kubeconfig,

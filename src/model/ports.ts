@@ -21,7 +21,7 @@ export interface Engine {
   /** Drops entries from the state, after a backup, and deletes nothing. */
   forget(resources: readonly Resource[]): Promise<void>;
   /** Refused unless the stack is empty. */
-  removeStack(): Promise<void>;
+  removeStack(stack: string): Promise<void>;
 }
 
 export interface Survey {

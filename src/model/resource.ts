@@ -67,7 +67,9 @@ function tagSources(resource: Tagged, props: Props): unknown[] {
 
 /** Tags, labels and annotations, whichever the type has. */
 export function tagsOf(resource: Tagged): Tags {
-  const sources = [resource.inputs, resource.outputs].flatMap((props) => tagSources(resource, props));
-  const entries = sources.flatMap(tagEntries);
-  return Object.fromEntries(entries.filter((entry): entry is [string, string] => typeof entry[1] === "string"));
+  const entries: [string, string][] = [];
+  for (const source of [...tagSources(resource, resource.inputs), ...tagSources(resource, resource.outputs)]) {
+    for (const [key, value] of source ? tagEntries(source) : []) if (typeof value === "string") entries.push([key, value]);
+  }
+  return Object.fromEntries(entries);
 }

@@ -1,6 +1,9 @@
 // Stack names as Pulumi writes them: STACK, ORGANIZATION/STACK or ORGANIZATION/PROJECT/STACK.
 import { globMatcher } from "./selector.js";
 
+/** A file backend's only organization, which its listings leave out. */
+export const FILE_ORGANIZATION = "organization";
+
 export interface StackId {
   readonly project: string;
   readonly stack: string;

@@ -6,7 +6,9 @@ export const isProps = (value: unknown): value is Props =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
 export function valueAt(value: unknown, ...path: string[]): unknown {
-  return path.reduce((inner, key) => (isProps(inner) && Object.hasOwn(inner, key) ? inner[key] : undefined), value);
+  let inner = value;
+  for (const key of path) inner = isProps(inner) && Object.hasOwn(inner, key) ? inner[key] : undefined;
+  return inner;
 }
 
 /** An empty string counts as absent, as it does for providers. */
@@ -19,8 +21,9 @@ export const asList = (value: unknown): unknown[] => (Array.isArray(value) ? val
 
 /** Every string at any depth. */
 export function textsIn(value: unknown): string[] {
+  if (typeof value !== "object") return typeof value === "string" ? [value] : [];
   const texts: string[] = [];
-  const queue = [value];
+  const queue: unknown[] = [value];
   for (const item of queue) {
     if (typeof item === "string") texts.push(item);
     else if (typeof item === "object" && item !== null) for (const inner of Object.values(item)) queue.push(inner);

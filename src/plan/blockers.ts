@@ -13,7 +13,6 @@ export function findBlockers(
   { facts, choices }: Context,
   leftovers: readonly Leftover[],
   { verdicts }: Judgement,
-  _networks?: unknown,
 ): Blocker[] {
   const deleted = [...verdicts].filter(([, { action }]) => action === "delete").map(([resource]) => resource);
   const byCloudId = groupBy(deleted, ({ cloudId }) => cloudId);

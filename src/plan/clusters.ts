@@ -1,6 +1,7 @@
 // Finds the clusters in a state: managed ones, marked ones, the one that the caller names, and those of a journal.
 import type { Choices } from "../model/choices.js";
 import { isDefined, unique } from "../model/collections.js";
+import { type DeclaredCluster, inStacks } from "../model/config.js";
 import { Refusal } from "../model/errors.js";
 import type { Cluster, ClusterMemory } from "../model/facts.js";
 import { reachable } from "../model/graph.js";
@@ -32,11 +33,19 @@ function managedCluster(state: State, resource: Resource): Outline {
   const providers = state.resources.filter((other) => other.type === KUBERNETES_PROVIDER && pointsAtIt(other));
   // pulumi-eks makes some node groups through CloudFormation.
   const runsNodes = (other: Resource) => isMachine(other) || other.type.startsWith("aws:cloudformation/stack:");
+  const name = property(resource, "name") ?? resource.cloudId ?? resource.name;
+  const regionAndAccount = (each: Resource) => property(each, "arn")?.split(":").slice(3, 5).join();
+  // Another stack's node group can only name it.
+  const namesIt = (other: Resource) =>
+    property(other, "clusterId") === (resource.cloudId ?? name) ||
+    (property(other, "clusterName") === name && regionAndAccount(other) === regionAndAccount(resource));
+  const isMember = (other: Resource) =>
+    runsNodes(other) && (other.stack === resource.stack ? dependsOnIt(other) : namesIt(other));
   return {
-    name: property(resource, "name") ?? resource.cloudId ?? resource.name,
+    name,
     stack: resource.stack,
     resource,
-    members: [resource, ...state.resources.filter((other) => runsNodes(other) && dependsOnIt(other))],
+    members: [resource, ...state.resources.filter(isMember)],
     providers: providers.map(({ id }) => id),
     // Magnum gives its controllers the cluster's id, or with its Cluster API driver the stack's.
     ...(resource.type.startsWith("openstack:") && {
@@ -80,6 +89,7 @@ function complete(state: State, outline: Outline, memory: ClusterMemory | undefi
   const machines = outline.members.filter((member) =>
     outline.resource ? member !== outline.resource : isMachine(member),
   );
+  const stacks = unique([outline.stack, ...outline.members.map(({ stack }) => stack)]);
   return {
     ...outline,
     id: `${outline.stack}/${outline.name}`,
@@ -90,15 +100,33 @@ function complete(state: State, outline: Outline, memory: ClusterMemory | undefi
     loadBalancers: memory?.loadBalancers ?? [],
     kept: memory?.kept,
     knownAs: outline.knownAs ?? memory?.knownAs,
-    externalDnsOwnerId: memory?.externalDnsOwnerId,
+    ...(stacks.length > 1 && { stacks }),
   };
+}
+
+type Remembered = ClusterMemory & { readonly stack?: string };
+type Naming = Choices & { readonly declaredClusters?: readonly DeclaredCluster[] };
+
+/** What --cluster-name, or else teardown.yaml, says that some of the stacks are. */
+function namings(state: State, { clusterName, declaredClusters = [] }: Naming) {
+  const names = clusterName === undefined ? unique(declaredClusters.map(({ name }) => name)) : [clusterName];
+  return names.map((name) => {
+    const entries = declaredClusters.filter((each) => each.name === name);
+    const scopes = entries.map(({ stack, project }) => inStacks(stack, project));
+    const parts = state.resources.filter((each) => clusterName !== undefined || scopes.some((holds) => holds(each)));
+    const { kubeconfig, externalDnsOwnerId } = Object.assign({}, ...entries.toReversed()) as Partial<DeclaredCluster>;
+    return { name, parts, stacks: unique(parts.map(({ stack }) => stack)), kubeconfig, externalDnsOwnerId };
+  });
 }
 
 export function findClusters(
   resources: readonly Resource[],
-  { clusterName, externalDnsOwnerId }: Choices & Pick<Cluster, "externalDnsOwnerId">,
-  remembered: readonly ClusterMemory[] = [],
+  naming: Naming,
+  remembered: readonly Remembered[] = [],
 ): Cluster[] {
+  const mayHold = ({ type }: Resource) => type === CLUSTER_TYPE || roleOf({ type }) === "cluster";
+  const isNamed = naming.clusterName !== undefined || !!naming.declaredClusters?.length || remembered.length > 0;
+  if (isNamed ? resources.length === 0 : !resources.some(mayHold)) return [];
   const state = new State(resources);
   const current = state.resources.filter(({ external, replaced }) => !external && !replaced);
   const managed = current
@@ -106,28 +134,38 @@ export function findClusters(
     .map((each) => managedCluster(state, each));
   const marked = current.filter(({ type }) => type === CLUSTER_TYPE).map((mark) => markedCluster(state, mark, managed));
   const outlines = [...managed, ...marked.filter(isDefined)];
-  const stack = state.resources[0]?.stack;
-  if (stack === undefined) return [];
+  const outlinesIn = (stacks: readonly string[]) => outlines.filter(({ stack }) => stacks.includes(stack));
+  const memories = remembered.map((memory) => ({ ...memory, stack: memory.stack ?? state.resources[0]!.stack }));
 
-  const names = outlines.map(({ name }) => name);
-  if (clusterName !== undefined && !names.includes(clusterName)) {
+  const named = namings(state, naming);
+  for (const { name, parts, stacks } of named) {
+    const names = outlinesIn(stacks).map((outline) => outline.name);
+    if (names.includes(name)) continue;
     if (names.length > 0)
       throw new Refusal(
-        `The cluster is named ${clusterName} by --cluster-name or teardown.yaml, but the state holds cluster ${listOf(names)}.`,
+        `The cluster is named ${name} by --cluster-name or teardown.yaml, but the state holds cluster ${listOf(names)}.`,
       );
-    outlines.push(selfManagedCluster(state, clusterName, stack, state.resources));
+    const home =
+      memories.find((memory) => memory.name === name && stacks.includes(memory.stack)) ??
+      parts.find(isMachine) ??
+      parts[0]!;
+    outlines.push(selfManagedCluster(state, name, home.stack, parts));
   }
-  for (const { name, managed } of remembered) {
+  for (const { name, managed, stack, stacks = [stack] } of memories) {
+    const beside = outlinesIn([stack]);
     // A name given now corrects the one that an earlier run was given.
-    if (clusterName !== undefined || outlines.some((outline) => outline.name === name)) continue;
+    if (named.some((each) => each.stacks.includes(stack)) || beside.some((outline) => outline.name === name)) continue;
     // A managed cluster that has left the state is deleted, and only its sweep is owed.
-    outlines.push(selfManagedCluster(state, name, stack, managed || outlines.length > 0 ? [] : state.resources));
+    const parts = managed || beside.length > 0 ? [] : state.resources.filter((each) => stacks.includes(each.stack));
+    outlines.push(selfManagedCluster(state, name, stack, parts));
   }
-  const memoryOf = ({ name }: Outline) => remembered.find((memory) => memory.name === name);
-  const clusters = outlines.map((outline) => ({
-    ...complete(state, outline, memoryOf(outline)),
-    ...(outline.name === clusterName && externalDnsOwnerId && { externalDnsOwnerId }),
-  }));
+
+  const clusters = outlines.map((outline) => {
+    const memory = memories.find(({ name, stack }) => name === outline.name && stack === outline.stack);
+    const given = named.find(({ name, stacks }) => name === outline.name && stacks.includes(outline.stack));
+    const externalDnsOwnerId = given?.externalDnsOwnerId ?? memory?.externalDnsOwnerId;
+    return { ...complete(state, outline, memory), kubeconfig: given?.kubeconfig, externalDnsOwnerId };
+  });
   // One name can stand for a cluster in each of several regions.
   const isRepeated = (cluster: Cluster) => clusters.some((other) => other !== cluster && other.id === cluster.id);
   return clusters.map((cluster, index) =>

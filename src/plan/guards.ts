@@ -1,9 +1,11 @@
 // Pulumi checks no policy on delete, so teardown.yaml has guards of its own. No flag passes them.
+import { isDefined, unique } from "../model/collections.js";
 import type { Guards } from "../model/config.js";
 import type { Decision } from "../model/decision.js";
 import type { Tags } from "../model/marks.js";
 import { tagsOf } from "../model/resource.js";
 import { globMatcher } from "../model/selector.js";
+import { shortName } from "../model/stack-names.js";
 import { splitUrn } from "../model/urn.js";
 import { count, label, listOf } from "../model/words.js";
 
@@ -11,17 +13,16 @@ import { count, label, listOf } from "../model/words.js";
 const matches = (glob: string, text: string) => globMatcher(glob.toLowerCase())(text.toLowerCase());
 
 /** The stacks by their short names, as they were asked for and as the state has them. */
-export const stackNames = ({ plan }: Decision): string[] => [
-  ...new Set([
-    ...plan.stacks.map((stack) => stack.split("/").at(-1)!),
-    ...plan.resources.flatMap(({ urn }) => (urn ? splitUrn(urn).stack : [])),
-  ]),
-];
+export function stackNames({ plan }: Decision): string[] {
+  const urns = plan.stacks.map((name) => plan.resources.find(({ stack, urn }) => stack === name && urn)?.urn);
+  return unique([...plan.stacks.map(shortName), ...urns.filter(isDefined).map((urn) => splitUrn(urn).stack)]);
+}
 
 const stackAmong = (globs: readonly string[] = [], decision: Decision) =>
   stackNames(decision).find((name) => globs.some((glob) => matches(glob, name)));
 
-function byTags(guarded: Tags, { plan, resources }: Decision, stackTags: Tags): string[] {
+function byTags(guarded: Tags, { plan, resources }: Decision, stackTags: Readonly<Record<string, Tags>>): string[] {
+  if (Object.keys(guarded).length === 0) return [];
   const going = plan.resources
     .filter(({ action }) => action !== "keep")
     .flatMap(({ id }) => resources.get(id) ?? [])
@@ -31,7 +32,7 @@ function byTags(guarded: Tags, { plan, resources }: Decision, stackTags: Tags): 
     const isIn = (tags: Tags) =>
       Object.entries(tags).some(([name, value]) => name.toLowerCase() === key.toLowerCase() && matches(glob, value));
     const tagged = [
-      ...(isIn(stackTags) ? ["the stack"] : []),
+      ...plan.stacks.filter((stack) => isIn(stackTags[stack] ?? {})).map((stack) => `stack ${stack}`),
       ...going.filter((each) => isIn(tagsOf(each))).map(label),
     ];
     return tagged.length > 0 ? `tag ${key}=${glob} is on ${listOf(tagged)} (guards.neverDestroy)` : [];
@@ -39,7 +40,11 @@ function byTags(guarded: Tags, { plan, resources }: Decision, stackTags: Tags): 
 }
 
 /** Why no run of this plan is allowed. */
-export function brokenGuards({ neverDestroy, maxDeletes }: Guards, decision: Decision, stackTags: Tags): string[] {
+export function brokenGuards(
+  { neverDestroy, maxDeletes }: Guards,
+  decision: Decision,
+  stackTags: Readonly<Record<string, Tags>>,
+): string[] {
   const stack = stackAmong(neverDestroy?.stacks, decision);
   const deletes = decision.plan.resources.filter(({ action, bookkeeping }) => action === "delete" && !bookkeeping);
   return [

@@ -17,9 +17,9 @@ export interface Marks {
 }
 
 /** The entries that a mark is for. A URN says by itself which stack it is for. */
-function scopeOf(state: State, { stack, select }: PlacedMark): Resource[] {
+function scopeOf(state: State, { stack, select, project }: PlacedMark): Resource[] {
   const inUrn = /^urn:pulumi:[^:]*::/.test(select) ? splitUrn(select).stack : undefined;
-  return state.resources.filter(inStacks(stack)).filter(inStacks(inUrn));
+  return state.resources.filter(inStacks(stack, project)).filter(inStacks(inUrn));
 }
 
 export function selectedBy(state: State, mark: PlacedMark): Resource[] {
@@ -34,9 +34,11 @@ const folded = (text: string) =>
     .replace(/^\s+|[\s.,;]+$/g, "");
 
 /** A mark that misses only by case or punctuation is not stale but misspelt, and what it means must not be lost. */
-function refuseIfMisspelt(state: State, { select, stack = "*", where }: PlacedMark): void {
+function refuseIfMisspelt(state: State, { select, stack = "*", where, project }: PlacedMark): void {
   const isInStack = globMatcher(folded(stack));
-  const scope = state.resources.filter(({ urn }) => isInStack(folded(splitUrn(urn).stack)));
+  const scope = state.resources
+    .filter(inStacks("*", project))
+    .filter(({ urn }) => isInStack(folded(splitUrn(urn).stack)));
   const selector = new Selector(folded(select));
   const meant = scope.find(({ name, type, urn }) =>
     selector.matches({ name: folded(name), type: folded(type), urn: folded(urn) }),

@@ -1,7 +1,7 @@
 // Who needs whom. A need keeps its target while the resource stays, and orders the two when both go.
 import { addTo, groupBy, isDefined } from "../model/collections.js";
 import { Refusal } from "../model/errors.js";
-import { cycleGroups, reachable } from "../model/graph.js";
+import { cycleGroups, postOrder, reachable } from "../model/graph.js";
 import { type Resource, isBookkeeping, isKubernetesObject, property, recordedNeeds } from "../model/resource.js";
 import { label, listOf } from "../model/words.js";
 import { linkObjects } from "./containers.js";
@@ -33,8 +33,29 @@ function index(needs: readonly Need[]) {
 /** Tells whether a need lies on a cycle of these needs. */
 function cyclic(state: State, needs: readonly Need[]): (need: Need) => boolean {
   const { next, previous } = index(needs);
+  // Most states have no cycle at all, which one walk shows.
+  const places = new Map(postOrder(state.resources, next).map((resource, place) => [resource, place]));
+  if (needs.every(({ from, to }) => places.get(to)! < places.get(from)!)) return () => false;
   const groups = cycleGroups(state.resources, next, previous);
   return ({ from, to }) => groups.get(from) === groups.get(to);
+}
+
+/**
+ * An inferred need that the recorded ones contradict is a false match. Pasted ids that merely point at each other give
+ * no order, but each side still holds the other.
+ */
+function withoutCycles(state: State, needs: readonly Need[]): readonly Need[] {
+  const onCycle = cyclic(state, needs);
+  if (!needs.some(onCycle)) return needs;
+  const recorded = needs.filter((need) => need.recorded);
+  const loop = recorded.filter(cyclic(state, recorded)).map(({ from }) => label(from));
+  if (loop.length > 0) throw new Refusal(`The state's dependencies run in a circle through ${listOf(loop, 5)}.`);
+
+  const { next } = index(recorded);
+  const contradicted = (need: Need) => need.how === "uses" && reachable([need.to], next).has(need.from);
+  const plausible = needs.filter((need) => need.recorded || !onCycle(need) || !contradicted(need));
+  const stillOnCycle = plausible.length < needs.length ? cyclic(state, plausible) : onCycle;
+  return plausible.map((need) => (need.recorded || !stillOnCycle(need) ? need : { ...need, orders: false }));
 }
 
 /** A dependency on a component stands for one on all that is in it. */
@@ -60,10 +81,12 @@ function aliasesOf(state: State): (resource: Resource) => Resource[] {
   const groups = groupBy(state.resources, identity);
   groups.delete(undefined);
   // Linking each through the first is enough for all to stay together.
-  return (resource) => {
-    const [first, second] = groups.get(identity(resource)) ?? [];
-    return !second ? [] : first === resource ? groups.get(identity(resource))!.slice(1) : [first!];
-  };
+  const aliases = new Map<Resource, Resource[]>();
+  for (const [first, ...others] of [...groups.values()].filter(({ length }) => length > 1)) {
+    aliases.set(first!, others);
+    for (const other of others) aliases.set(other, [first!]);
+  }
+  return (resource) => aliases.get(resource) ?? [];
 }
 
 export function findNeeds(state: State, references: References): Needs {
@@ -82,19 +105,7 @@ export function findNeeds(state: State, references: References): Needs {
     });
   });
 
-  const recorded = needs.filter((need) => need.recorded);
-  const loop = recorded.filter(cyclic(state, recorded)).map(({ from }) => label(from));
-  if (loop.length > 0) throw new Refusal(`The state's dependencies run in a circle through ${listOf(loop, 5)}.`);
-
-  // An inferred need that the recorded ones contradict is a false match. Pasted ids that merely point at each other
-  // give no order, but each side still holds the other.
-  const onCycle = cyclic(state, needs);
-  const { next } = index(recorded);
-  const contradicted = (need: Need) => need.how === "uses" && reachable([need.to], next).has(need.from);
-  const plausible = needs.filter((need) => need.recorded || !onCycle(need) || !contradicted(need));
-  const stillOnCycle = plausible.length < needs.length ? cyclic(state, plausible) : onCycle;
-  const ordered = plausible.map((need) => (need.recorded || !stillOnCycle(need) ? need : { ...need, orders: false }));
-
+  const ordered = withoutCycles(state, needs);
   const same = state.resources.flatMap((from) =>
     [...state.twins(from), ...aliases(from), ...(views.get(from.id) ?? [])].map((to): Need => ({
       from,

@@ -1,5 +1,5 @@
 // Finds the entries that a resource's inputs point at, whether or not the engine recorded it.
-import { addTo, isDefined, unique } from "../model/collections.js";
+import { addTo, isDefined, remembering, unique } from "../model/collections.js";
 import { kindOf } from "../model/kinds/index.js";
 import { type Resource, isBookkeeping, isKubernetesObject, property } from "../model/resource.js";
 import { textAt, textsIn, valueAt } from "../model/values.js";
@@ -20,11 +20,14 @@ const ADDRESSES = ["accessIpV4", "accessIpV6", "allFixedIps", "privateIp"];
 /** A tag that mentions an id describes; it does not use. */
 const DESCRIPTIVE = new Set(["tags", "tagsAll", "description"]);
 
+const usingInputs = ({ inputs }: Resource) => Object.keys(inputs).filter((input) => !DESCRIPTIVE.has(input));
+
 /** A name is unique only within its type. `Bucket` and `BucketV2` are one type, as are OpenStack's two `SecGroup`s. */
-function nameKey(type: string, name: string): string {
+const nameScope = remembering((type) => {
   const scope = type.startsWith("openstack:") ? "openstack" : type.split("/")[0];
-  return `${scope}:${shortType(type).replace(/V2$/, "")} ${name}`;
-}
+  return `${scope}:${shortType(type).replace(/V2$/, "")}`;
+});
+const nameKey = (type: string, name: string) => `${nameScope(type)} ${name}`;
 
 export class References {
   private readonly byCloudId = new Map<string, Resource[]>();
@@ -32,6 +35,8 @@ export class References {
   private readonly byName = new Map<string, Resource[]>();
 
   constructor(private readonly state: State) {
+    const types = unique(state.resources.map(({ type }) => type));
+    const named = new Set(types.flatMap((type) => Object.values(kindOf(type).byName ?? {})).map(nameScope));
     for (const resource of state.resources) {
       if (isBookkeeping(resource) || isKubernetesObject(resource)) continue;
       const { type, cloudId } = resource;
@@ -39,8 +44,10 @@ export class References {
         // A setting often borrows the id of what it configures.
         if (!this.borrowsId(resource, id)) addTo(this.byCloudId, id, resource);
       }
-      for (const address of textsIn(ADDRESSES.map((output) => resource.outputs[output])))
-        addTo(this.byAddress, `${resource.stack} ${address}`, resource);
+      for (const output of ADDRESSES) {
+        for (const address of textsIn(resource.outputs[output])) addTo(this.byAddress, `${resource.stack} ${address}`, resource);
+      }
+      if (!named.has(nameScope(type))) continue;
       for (const name of unique([cloudId, property(resource, "name")]).filter(isDefined)) {
         addTo(this.byName, nameKey(type, name), resource);
       }
@@ -49,8 +56,12 @@ export class References {
 
   /** What any input holds the id or the name of. */
   pasted(resource: Resource): Resource[] {
-    const inputs = Object.keys(resource.inputs).filter((input) => !DESCRIPTIVE.has(input));
-    return unique(inputs.flatMap((input) => this.pastedInto(resource, input)));
+    return unique(usingInputs(resource).flatMap((input) => this.pastedInto(resource, input)));
+  }
+
+  /** The same without names, which repeat from one account to the next. */
+  pastedIds(resource: Resource): Resource[] {
+    return unique(usingInputs(resource).flatMap((input) => this.pastedInto(resource, input, false)));
   }
 
   /** What these inputs point at, by a recorded dependency or by their values. */
@@ -64,13 +75,13 @@ export class References {
     return unique(all).filter((other) => !isBookkeeping(other));
   }
 
-  private pastedInto(resource: Resource, input: string): Resource[] {
+  private pastedInto(resource: Resource, input: string, byName = true): Resource[] {
     const texts = textsIn(valueAt(resource.inputs, input));
     const whole = OWN_NAME.has(input) ? [] : texts.filter((text) => isDistinctive(text) && text !== resource.cloudId);
     const ids = [...whole, ...texts.flatMap((text) => text.match(CLOUD_ID) ?? [])];
     // `arn:aws:s3:::logs/*` refers to the bucket.
     const found = ids.flatMap((id) => this.byCloudId.get(id) ?? this.byCloudId.get(id.replace(/[/:]\*$/, "")) ?? []);
-    const type = textAt(kindOf(resource.type).byName, input);
+    const type = byName && textAt(kindOf(resource.type).byName, input);
     const named = type ? texts.flatMap((name) => this.byName.get(nameKey(type, name)) ?? []) : [];
     return [...found, ...named].filter((other) => other !== resource);
   }

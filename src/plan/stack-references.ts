@@ -4,7 +4,7 @@ import { type Resource, isBookkeeping, recordedNeeds } from "../model/resource.j
 import { textAt, textsIn } from "../model/values.js";
 import type { State } from "./state.js";
 
-const STACK_REFERENCE = "pulumi:pulumi:StackReference";
+export const STACK_REFERENCE = "pulumi:pulumi:StackReference";
 
 /** The outputs by which a resource is known outside its stack. */
 const HANDLES = ["arn", "name", "bucket", "dnsName", "fqdn", "endpoint", "address", "publicIp", "url", "repositoryUrl"];

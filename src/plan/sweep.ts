@@ -57,7 +57,7 @@ export function planSweep(
   const own = machinesOf(cluster, inventory);
   const machines = unique([...cluster.machines, ...own.map(({ cloudId }) => cloudId)]);
   const networks = unique([...cluster.networks, ...own.map(({ network }) => network).filter(isDefined)]);
-  const { name, managed, places, knownAs, externalDnsOwnerId } = cluster;
+  const { name, managed, places, knownAs, externalDnsOwnerId, stacks } = cluster;
   const limits: Limits = { ...choices, overrides, inState: heldInState(verdicts) };
   const first: Evidence = {
     ...testimonyOf(cluster, facts),
@@ -76,6 +76,17 @@ export function planSweep(
     leftovers.filter(({ reason }) => reason.code === "foreign").map(({ found }) => found.cloudId),
   );
   const loadBalancers = [...evidence.recorded.keys()].filter((known) => !foreign.has(known));
-  const memory = { name, managed, places, networks, machines, loadBalancers, kept, knownAs, externalDnsOwnerId };
+  const memory = {
+    name,
+    managed,
+    places,
+    networks,
+    machines,
+    loadBalancers,
+    kept,
+    knownAs,
+    externalDnsOwnerId,
+    stacks,
+  };
   return { leftovers, memory, judge: judgeAfresh(evidence, limits, leftovers) };
 }

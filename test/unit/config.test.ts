@@ -54,7 +54,7 @@ test("a cluster's settings come from the entry that is chosen, and from no other
   const second = "  - { name: dev-us, stack: dev, externalDnsOwnerId: us }\n";
   const { config } = await open(FULL + second + OPERATORS);
   const ownerOf = (clusterName) =>
-    withConfig({ clusterName }, config, [{ urn: "urn:pulumi:dev::p::t::n" }]).externalDnsOwnerId;
+    withConfig({ clusterName }, config, [{ urn: "urn:pulumi:dev::p::t::n" }]).declaredClusters[0]?.externalDnsOwnerId;
   assert.deepEqual(["dev-us", "dev-eu", "other"].map(ownerOf), ["us", undefined, undefined]);
   assert.deepEqual(config.operators, [
     { deployment: "db/operator", annotation: "example.com/uninstall", waitFor: ["example.com/Database"] },

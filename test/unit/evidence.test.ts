@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { marksIn } from "../../src/adapters/aws/leftovers/marks.js";
+import { marksIn } from "../../src/adapters/aws/marks.js";
 import { CLUSTER, found, machine, planOf, service, verdictsOf } from "./states.js";
 
 const [SWEPT, FOREIGN] = ["delete leftover", "keep foreign"];

@@ -59,6 +59,8 @@ async function parse(path: string, text: string): Promise<{ document: Document; 
     operators: stored.operators ?? [],
     policies: stored.policies ?? {},
     guards: stored.guards ?? {},
+    projects: (stored.projects ?? []).map((dir) => resolve(dirname(path), dir)),
+    dependencies: stored.dependencies ?? [],
     hooks: HOOK_POINTS.flatMap((at) =>
       (stored.hooks?.[at] ?? []).map(({ timeout = "", ...hook }) => ({
         ...hook,

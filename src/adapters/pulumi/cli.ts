@@ -1,6 +1,6 @@
 // The Pulumi CLI, through the automation API. All reading of its error texts happens here.
-import type { LocalWorkspace } from "@pulumi/pulumi/automation/index.js";
 import { Failure, Refusal, messageOf } from "../../model/errors.js";
+import { textAt } from "../../model/values.js";
 import type { Export } from "./state.js";
 
 const OLDEST_CLI = "3.125.0";
@@ -39,11 +39,16 @@ interface Runner {
 const fail = (error: unknown) => Promise.reject(new Failure("fatal", causeOf(error)));
 
 export class PulumiCli {
-  private constructor(private readonly workspace: LocalWorkspace) {}
+  private constructor(
+    private readonly command: Runner,
+    readonly workDir: string,
+    private readonly environment: Readonly<Record<string, string>>,
+  ) {}
 
   static async open(workDir: string): Promise<PulumiCli> {
-    const { LocalWorkspace } = await import("@pulumi/pulumi/automation/index.js");
-    const workspace = await LocalWorkspace.create({ workDir, envVars: ENVIRONMENT }).catch((error: unknown) => {
+    // The automation API's index also loads all that an inline program needs, which takes five times as long.
+    const { PulumiCommand } = await import("@pulumi/pulumi/automation/cmd.js");
+    const command = await PulumiCommand.get().catch((error: unknown) => {
       const cause = messageOf(error).includes("ENOENT")
         ? "is not on PATH"
         : `cannot be used (${messageOf(error).trim().split("\n").at(-1)})`;
@@ -51,10 +56,14 @@ export class PulumiCli {
         `The Pulumi CLI ${cause}. Install ${OLDEST_CLI} or later: https://www.pulumi.com/docs/install/`,
       );
     });
-    if (workspace.pulumiCommand.version?.compare(OLDEST_CLI) === -1) {
-      throw new Refusal(`The Pulumi CLI is version ${workspace.pulumiVersion}. Install ${OLDEST_CLI} or later.`);
+    if (command.version?.compare(OLDEST_CLI) === -1) {
+      throw new Refusal(`The Pulumi CLI is version ${command.version.version}. Install ${OLDEST_CLI} or later.`);
     }
-    return new PulumiCli(workspace);
+    return new PulumiCli(command as unknown as Runner, workDir, ENVIRONMENT);
+  }
+
+  in(workDir: string, environment: Readonly<Record<string, string>>): PulumiCli {
+    return new PulumiCli(this.command, workDir, { ...this.environment, ...environment });
   }
 
   /**
@@ -62,28 +71,27 @@ export class PulumiCli {
    * and imports through a file that others can read.
    */
   async run(args: readonly string[], onOutput?: (text: string) => void): Promise<string> {
-    const { pulumiCommand, workDir } = this.workspace;
-    const running = (pulumiCommand as unknown as Runner).run(
-      [...args, "--color=never"],
-      workDir,
-      ENVIRONMENT,
-      onOutput,
-    );
-    return (await running.catch(fail)).stdout;
+    return (await this.command.run([...args, "--color=never"], this.workDir, this.environment, onOutput).catch(fail))
+      .stdout;
   }
 
-  /** With secrets in plain text. */
-  exportStack(stack: string): Promise<Export> {
-    return this.workspace.exportStack(stack).catch(fail);
+  async exportStack(stack: string, { showSecrets = false } = {}): Promise<Export> {
+    const text = await this.run(["stack", "export", `--stack=${stack}`, ...(showSecrets ? ["--show-secrets"] : [])]);
+    try {
+      return JSON.parse(text) as Export;
+    } catch {
+      // The parser's message quotes the text.
+      throw new Failure("fatal", "the Pulumi CLI's export is not JSON");
+    }
   }
 
   async backendUrl(): Promise<string> {
-    return (await this.workspace.whoAmI().catch(fail)).url ?? "";
+    return textAt(JSON.parse(await this.run(["whoami", "--json"])), "url") ?? "";
   }
 
   /** Says why a stack could not be read, and what to do about it. */
   async refusalFor(stack: string, cause: string): Promise<Refusal> {
-    const { workDir } = this.workspace;
+    const { workDir } = this;
     if (/no stack named/.test(cause)) {
       const listed = await this.run(["stack", "ls", "--json"]).catch(() => "[]");
       const names = (JSON.parse(listed) as { name: string }[]).map(({ name }) => name);

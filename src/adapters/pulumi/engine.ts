@@ -3,11 +3,12 @@ import { groupBy } from "../../model/collections.js";
 import { type Decision, releasedByEdit } from "../../model/decision.js";
 import { Failure, Refusal, asFailure, messageOf } from "../../model/errors.js";
 import { reachable } from "../../model/graph.js";
-import type { Engine, EngineRun } from "../../model/ports.js";
+import type { EngineRun } from "../../model/ports.js";
 import { type Resource, recordedNeeds } from "../../model/resource.js";
 import { label, listOf } from "../../model/words.js";
 import { detach, rename } from "./edits.js";
 import { EngineEvents, type StepListener, failureFrom } from "./engine-events.js";
+import { Ledger } from "./ledger.js";
 import type { PulumiStack, Snapshot } from "./stack.js";
 import { entriesOf } from "./state.js";
 import { overreaching, requireNoOtherDependents, stillPresent, targetArguments } from "./targets.js";
@@ -15,22 +16,28 @@ import { overreaching, requireNoOtherDependents, stillPresent, targetArguments }
 /** The state that one run left is taken as the start of the next only if that follows at once. */
 const SNAPSHOT_FRESH_MS = 500;
 /** Targets are command-line arguments. */
-const MOST_TARGET_BYTES = process.platform === "win32" ? 24_000 : 500_000;
+export const MOST_TARGET_BYTES = process.platform === "win32" ? 24_000 : 500_000;
+
+/** From this many targets on, checkpoints cost more than the rest of a run. */
+const MANY_TARGETS = 100;
+const NO_CHECKPOINTS = { PULUMI_SKIP_CHECKPOINTS: "true", PULUMI_EXPERIMENTAL: "true" };
 
 const urnsOf = (resources: readonly Resource[]) => new Set(resources.map(({ urn }) => urn));
 
-export class PulumiEngine implements Engine {
-  readonly capacity = MOST_TARGET_BYTES;
+export class PulumiEngine {
+  private readonly ledger: Ledger;
   private latest?: { snapshot: Snapshot; at: number };
 
-  constructor(private readonly stack: PulumiStack) {}
+  constructor(private readonly stack: PulumiStack) {
+    this.ledger = new Ledger(stack.files);
+  }
 
   /** Refuses, with nothing changed, unless the state is as planned and the engine's preview takes no more than that. */
   async preflight(decision: Decision): Promise<void> {
     const { plan, resources: byId, releasedLast } = decision;
     const { name, resources } = this.stack;
-    const going = plan.resources.flatMap(({ id, action }) =>
-      action === "keep" || releasedLast.has(id) ? [] : (byId.get(id) ?? []),
+    const going = plan.resources.flatMap(({ id, stack, action }) =>
+      stack !== name || action === "keep" || releasedLast.has(id) ? [] : (byId.get(id) ?? []),
     );
     const stranded = releasedByEdit(decision).map((id) => byId.get(id)!);
     // These can be targeted only after an edit of the state, and so can all that they need.
@@ -38,13 +45,14 @@ export class PulumiEngine implements Engine {
       recordedNeeds(each).map((id) => byId.get(id)!),
     );
     const targets = going.filter((resource) => !waiting.has(resource));
-    const fits = targets.reduce((bytes, { urn }) => bytes + urn.length, 0) < this.capacity;
+    const fits = targets.reduce((bytes, { urn }) => bytes + urn.length, 0) < MOST_TARGET_BYTES;
     const previewable = targets.length > 0 && fits && overreaching(targets, resources).length === 0;
     const [state, preview] = await Promise.allSettled([this.refresh(), previewable && this.preview(targets)]);
 
     if (state.status === "rejected")
       throw new Refusal(`Cannot read stack ${name}: ${this.stack.secrets.mask(messageOf(state.reason))}`);
     this.stack.requireUnchanged(state.value);
+    this.latest = { snapshot: state.value, at: Date.now() };
     if (preview.status === "rejected")
       throw new Refusal(`The Pulumi engine cannot destroy stack ${name}: ${messageOf(preview.reason)}`);
   }
@@ -66,10 +74,12 @@ export class PulumiEngine implements Engine {
     const detached = detach(entriesOf(state.exported), urnsOf(stranded), components);
     state = await this.stack.edit(state, rename(detached, aliases));
 
+    const isLarge = present.length >= MANY_TARGETS && aliases.size === 0;
     const byUrn = groupBy(present, aliasOf);
     const report: StepListener = (urn, cloudId, step) => {
       const copies = byUrn.get(urn) ?? [];
       const resource = copies.find((copy) => copy.cloudId === cloudId) ?? copies[0];
+      if (resource && isLarge && step === "finished") this.ledger.note(resource);
       if (resource) onStep(resource, step);
     };
     const aliased = state.resources.filter(({ urn }) => byUrn.has(urn));
@@ -78,8 +88,9 @@ export class PulumiEngine implements Engine {
       aliased,
       state.resources,
       report,
+      isLarge ? NO_CHECKPOINTS : {},
     ).finally(async () => {
-      state = await this.refresh();
+      state = await this.settled(await this.refresh());
       const originals = new Map([...aliases].map(([urn, alias]) => [alias, urn]));
       state = await this.stack.edit(state, rename(entriesOf(state.exported), originals));
       this.latest = { snapshot: state, at: Date.now() };
@@ -120,7 +131,13 @@ export class PulumiEngine implements Engine {
     if (stopped) throw [...errors.values()][0] ?? stopped;
   }
 
-  private async run(mode: string[], targets: readonly Resource[], state: readonly Resource[], onStep: StepListener) {
+  private async run(
+    mode: string[],
+    targets: readonly Resource[],
+    state: readonly Resource[],
+    onStep: StepListener,
+    environment = {},
+  ) {
     const { cli, name, secrets } = this.stack;
     const events = new EngineEvents(onStep);
     // A project's `refresh: always` would send the engine to clusters that are gone.
@@ -132,13 +149,34 @@ export class PulumiEngine implements Engine {
       `--stack=${name}`,
       ...targetArguments(targets, state),
     ];
-    const exit = await cli.run(args, events.read).then(() => undefined, asFailure);
+    const exit = await cli
+      .in(cli.workDir, environment)
+      .run(args, events.read)
+      .then(() => undefined, asFailure);
     const errors = new Map([...events.errors].map(([urn, text]) => [urn, failureFrom(secrets.mask(text))]));
     return { errors, stopped: exit && (errors.get("") ?? failureFrom(secrets.mask(exit.message))) };
   }
 
   private async current(): Promise<Snapshot> {
-    return this.latest && Date.now() - this.latest.at < SNAPSHOT_FRESH_MS ? this.latest.snapshot : this.refresh();
+    const { latest } = this;
+    return this.settled(latest && Date.now() - latest.at < SNAPSHOT_FRESH_MS ? latest.snapshot : await this.refresh());
+  }
+
+  /** Drops what a run deleted and could not write down. */
+  private async settled(state: Snapshot): Promise<Snapshot> {
+    const deleted = await this.ledger.deletedAmong(state.resources);
+    if (!deleted) return state;
+    // The engine can do without an entry only if all that depends on it has gone too.
+    const gone = new Set(deleted.map(({ id }) => id));
+    const byId = new Map(state.resources.map((resource) => [resource.id, resource]));
+    const needed = reachable(
+      [...byId.keys()].filter((id) => !gone.has(id)),
+      (id) => recordedNeeds(byId.get(id)!),
+    );
+    const entries = entriesOf(state.exported).filter((_, index) => needed.has(state.resources[index]!.id));
+    const settled = await this.stack.edit(state, entries);
+    await this.ledger.clear();
+    return settled;
   }
 
   private async refresh(): Promise<Snapshot> {

@@ -1,9 +1,15 @@
-import { isProps, textsIn } from "../../model/values.js";
+import { type Props, isProps, textsIn } from "../../model/values.js";
 
 const SIGNATURE_KEY = "4dabf18193072939515e22adb298388d";
 const SECRET = "1b47061264138c4ac30d75fd1eb44270";
 /** Masking a shorter secret, such as "true" or "80", would garble messages and give it away by doing so. */
 const SHORTEST_MASKED = 6;
+
+function holdsSecret(value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  for (const key in value) if (key === SIGNATURE_KEY || holdsSecret((value as Props)[key])) return true;
+  return false;
+}
 
 /** Unwraps a state's secrets, and remembers them so that they can be kept out of messages. */
 export class Secrets {
@@ -13,6 +19,7 @@ export class Secrets {
 
   /** A value that is still encrypted becomes undefined. */
   reveal(value: unknown): unknown {
+    if (!holdsSecret(value)) return value;
     if (Array.isArray(value)) return value.map((item) => this.reveal(item));
     if (!isProps(value)) return value;
     if (value[SIGNATURE_KEY] !== SECRET) {

@@ -3,7 +3,9 @@ import { Refusal, messageOf } from "../../model/errors.js";
 import type { Resource } from "../../model/resource.js";
 import { splitUrn } from "../../model/urn.js";
 import { StackFiles } from "../stack-files.js";
-import { PulumiCli } from "./cli.js";
+import type { Backend } from "./backend.js";
+import type { PulumiCli } from "./cli.js";
+import type { Project } from "./project.js";
 import { Secrets } from "./secrets.js";
 import { type Entry, type Export, entriesOf, pendingWarnings, readResources } from "./state.js";
 import { fingerprint } from "./targets.js";
@@ -17,6 +19,8 @@ export interface Snapshot {
 export class PulumiStack {
   private constructor(
     readonly name: string,
+    /** Absent if it is neither the caller's nor declared. */
+    readonly project: Project | undefined,
     readonly cli: PulumiCli,
     readonly secrets: Secrets,
     readonly files: StackFiles,
@@ -25,23 +29,23 @@ export class PulumiStack {
     readonly warnings: readonly string[],
   ) {}
 
-  static async open(name: string, workDir: string): Promise<PulumiStack> {
-    const cli = await PulumiCli.open(workDir);
+  static async open(name: string, backend: Backend): Promise<PulumiStack> {
+    const cli = await backend.cliFor(name);
     // If both fail, the export's error is the one to show.
-    const [exporting, locating] = [cli.exportStack(name), cli.backendUrl()];
+    const [exporting, locating] = [cli.exportStack(name, { showSecrets: true }), backend.url()];
     await Promise.allSettled([exporting, locating]);
-    const [exported, backend] = await Promise.all([exporting, locating]).catch(async (error: unknown) => {
+    const [exported, url] = await Promise.all([exporting, locating]).catch(async (error: unknown) => {
       throw await cli.refusalFor(name, messageOf(error));
     });
     const secrets = new Secrets();
     const resources = readResources(exported, name, secrets);
     const { project, stack } = splitUrn(resources[0]?.urn ?? "");
-    const files = new StackFiles({ backend, project, stack });
-    return new PulumiStack(name, cli, secrets, files, resources, pendingWarnings(exported));
+    const files = new StackFiles({ backend: url, project, stack });
+    return new PulumiStack(name, backend.projectOf(name), cli, secrets, files, resources, pendingWarnings(exported));
   }
 
   async snapshot(): Promise<Snapshot> {
-    const exported = JSON.parse(await this.cli.run(["stack", "export", `--stack=${this.name}`])) as Export;
+    const exported = await this.cli.exportStack(this.name);
     return { exported, resources: readResources(exported, this.name, this.secrets) };
   }
 

@@ -1,4 +1,5 @@
 // Typical delete times in seconds. They are rough: they only group deletes into engine runs, and give the plan its estimate.
+import { remembering } from "../collections.js";
 import { kindKey } from "./index.js";
 
 const taking = (seconds: number, ...keys: string[]) => keys.map((key) => [key, seconds] as const);
@@ -38,8 +39,7 @@ const STEPS = new Map([
   ["sweep", 2],
 ]);
 
-export const deleteSeconds = (type: string): number =>
-  TABLES.get(type.slice(0, type.indexOf(":")))?.get(kindKey(type)) ?? ANY_OTHER;
+export const deleteSeconds = remembering((type) => TABLES.get(type.slice(0, type.indexOf(":")))?.get(kindKey(type)) ?? ANY_OTHER);
 
 /** For any node of a plan's graph. */
 export function typicalSeconds(node: { kind: string } | { type: string; action: string; bookkeeping?: true }): number {

@@ -1,3 +1,4 @@
+import { remembering } from "../collections.js";
 import { AWS_KINDS } from "./aws.js";
 import { type Kind, type KindTable, type Role, tokenOf } from "./kind.js";
 import { KUBERNETES_KINDS } from "./kubernetes.js";
@@ -14,16 +15,16 @@ export const KNOWN_TOKENS: readonly string[] = ["aws", "openstack"].flatMap((pro
 );
 
 /** The key under which a provider's table lists the type. */
-export function kindKey(type: string): string {
+export const kindKey = remembering((type): string => {
   const [provider, module = "", name = ""] = type.split(":");
   return provider === "kubernetes" ? `${module.split("/")[0]}/${name}` : module;
-}
+});
 
-export function kindOf(type: string): Kind {
+export const kindOf = remembering((type): Kind => {
   const table = TABLES.get(type.slice(0, type.indexOf(":")));
   const key = kindKey(type);
   return (table && Object.hasOwn(table, key) && table[key]) || {};
-}
+});
 
 export const isSubnet = ({ type }: { type: string }): boolean =>
   ["ec2/subnet", "networking/subnet"].includes(kindKey(type));

@@ -1,0 +1,41 @@
+// The engines of all the selected stacks, as one.
+import pLimit from "p-limit";
+import { groupBy } from "../../model/collections.js";
+import type { Decision } from "../../model/decision.js";
+import type { Engine, EngineRun } from "../../model/ports.js";
+import type { Resource } from "../../model/resource.js";
+import { MOST_TARGET_BYTES, PulumiEngine } from "./engine.js";
+import type { PulumiStack } from "./stack.js";
+
+export class PulumiEngines implements Engine {
+  readonly capacity = MOST_TARGET_BYTES;
+  private readonly engines: Map<string, PulumiEngine>;
+
+  constructor(
+    stacks: readonly PulumiStack[],
+    readonly parallel: number,
+  ) {
+    this.engines = new Map(stacks.map((stack) => [stack.name, new PulumiEngine(stack)]));
+  }
+
+  /** Every check ends before a refusal is passed on, so that none leaves a lock behind. */
+  async preflight(decision: Decision): Promise<void> {
+    const limit = pLimit(this.parallel);
+    const results = await Promise.allSettled(
+      [...this.engines.values()].map((engine) => limit(() => engine.preflight(decision))),
+    );
+    for (const result of results) if (result.status === "rejected") throw result.reason;
+  }
+
+  destroy(run: EngineRun) {
+    return this.engines.get(run.targets[0]!.stack)!.destroy(run);
+  }
+
+  async forget(resources: readonly Resource[]): Promise<void> {
+    for (const [stack, own] of groupBy(resources, (each) => each.stack)) await this.engines.get(stack)!.forget(own);
+  }
+
+  removeStack(stack: string): Promise<void> {
+    return this.engines.get(stack)!.removeStack();
+  }
+}

@@ -1,0 +1,145 @@
+// Which stack needs which: by a stack reference, by teardown.yaml, or by what their states have in common.
+import { addTo, groupBy } from "../model/collections.js";
+import type { Dependency } from "../model/config.js";
+import { Refusal } from "../model/errors.js";
+import type { Cluster } from "../model/facts.js";
+import { cycleGroups, reachable } from "../model/graph.js";
+import { sameServer } from "../model/kubeconfig.js";
+import { type Resource, isBookkeeping, isKubernetesObject, property } from "../model/resource.js";
+import { globMatcher } from "../model/selector.js";
+import { type StackId, type StackUse, keyOf, projectIn, shortName } from "../model/stack-names.js";
+import { splitUrn } from "../model/urn.js";
+import { label, listOf } from "../model/words.js";
+import { bodyOf } from "./fate.js";
+import { References } from "./references.js";
+import { STACK_REFERENCE, findStackReferences } from "./stack-references.js";
+import { State } from "./state.js";
+
+export interface Use extends StackUse {
+  /** The entries of the used stack that the user is known to need. */
+  readonly needed: readonly Resource[];
+}
+
+type Stacks = ReadonlyMap<string, StackId>;
+
+function referenced(state: State, stacks: Stacks): Use[] {
+  const byKey = new Map([...stacks].map(([name, id]) => [keyOf(id), name]));
+  return state.resources.flatMap((reference) => {
+    const name = reference.type === STACK_REFERENCE && (property(reference, "name") ?? reference.cloudId);
+    const project = (name && projectIn(name)) || stacks.get(reference.stack)!.project;
+    const used = name && byKey.get(keyOf({ project, stack: shortName(name) }));
+    return used
+      ? { user: reference.stack, used, how: "reference", why: "it has a stack reference to it", needed: [] }
+      : [];
+  });
+}
+
+function declared(dependencies: readonly Dependency[], stacks: Stacks): Use[] {
+  return dependencies.flatMap(({ stack, uses, project }) => {
+    const matching = (glob: string) =>
+      [...stacks]
+        .filter(([, id]) =>
+          glob.includes("/")
+            ? globMatcher(glob)(keyOf(id))
+            : globMatcher(glob)(id.stack) && (project ?? id.project) === id.project,
+        )
+        .map(([name]) => name);
+    const used = uses.flatMap(matching);
+    // `*` uses `network` does not mean that `network` uses itself.
+    const users = matching(stack).filter((user) => !used.includes(user));
+    return users.flatMap((user) =>
+      used.map((each): Use => ({ user, used: each, how: "declared", why: "teardown.yaml says so", needed: [] })),
+    );
+  });
+}
+
+function inferred(state: State, clusters: readonly Cluster[]): Use[] {
+  const references = new References(state);
+  const fromOutputs = findStackReferences(state);
+  const identity = ({ type, cloudId }: Resource) => `${type} ${cloudId}`;
+  const real = state.resources.filter((each) => !isBookkeeping(each));
+  const made = groupBy(
+    real.filter((each) => !each.external && !isKubernetesObject(each)),
+    identity,
+  );
+  const serversOf = ({ resource, providers }: Cluster) => [
+    resource && property(resource, "endpoint"),
+    ...providers.map((id) => state.server(id)),
+  ];
+  const use = (from: Resource, used: string, why: string, needed: readonly Resource[]): Use => ({
+    user: from.stack,
+    used,
+    how: "inferred",
+    why: `${label(from)} ${why}`,
+    needed,
+  });
+
+  return real.flatMap((from) => {
+    const read = from.external ? (made.get(identity(from)) ?? []) : [];
+    // Stacks of one program often give their resources the same fixed ids, each in its own account.
+    const isAnothers = (to: Resource) =>
+      !to.external && !made.get(identity(to))?.some(({ stack }) => stack === from.stack);
+    const targets = [...read, ...references.pastedIds(from), ...fromOutputs(from)].filter(isAnothers);
+    const server = isKubernetesObject(from) ? state.server(from.provider) : undefined;
+    const homes = server
+      ? clusters.filter((cluster) => serversOf(cluster).some((each) => sameServer(each, server)))
+      : [];
+    return [
+      ...targets.map((to) => use(from, to.stack, `needs ${label(to)}`, [to])),
+      ...homes.map((cluster) => use(from, cluster.stack, `is in cluster ${cluster.name}`, bodyOf(cluster))),
+    ];
+  });
+}
+
+function onCycles(uses: readonly Use[]): Use[] {
+  const [out, into] = [new Map<string, string[]>(), new Map<string, string[]>()];
+  for (const { user, used } of uses) {
+    addTo(out, user, used);
+    addTo(into, used, user);
+  }
+  const groups = cycleGroups(
+    out.keys(),
+    (stack) => out.get(stack) ?? [],
+    (stack) => into.get(stack) ?? [],
+  );
+  return uses.filter(({ user, used }) => groups.get(user) === groups.get(used));
+}
+
+/** One for each pair of stacks. An inferred use that a recorded or a declared one contradicts is dropped. */
+export function findUses(
+  resources: readonly Resource[],
+  clusters: readonly Cluster[],
+  dependencies: readonly Dependency[] = [],
+): Use[] {
+  const stacks: Stacks = new Map(
+    [...groupBy(resources, ({ stack }) => stack)].map(([name, [first]]) => [name, splitUrn(first!.urn)]),
+  );
+  if (stacks.size < 2) return [];
+  const state = new State(resources);
+  const hasSubstance = new Set(resources.filter((each) => !isBookkeeping(each)).map(({ stack }) => stack));
+  const all = [...referenced(state, stacks), ...declared(dependencies, stacks), ...inferred(state, clusters)];
+  const pairs = groupBy(
+    all.filter(({ user, used }) => user !== used && hasSubstance.has(user)),
+    ({ user, used }) => `${user} ${used}`,
+  );
+  const uses = [...pairs.values()].map((same) => ({ ...same[0]!, needed: same.flatMap(({ needed }) => needed) }));
+  const firm = groupBy(
+    uses.filter(({ how }) => how !== "inferred"),
+    ({ user }) => user,
+  );
+  const firmlyUsedBy = (stack: string) => reachable([stack], (each) => firm.get(each)?.map(({ used }) => used) ?? []);
+  return uses.filter(({ how, user, used }) => how !== "inferred" || !firmlyUsedBy(used).has(user));
+}
+
+/** The uses among the given stacks that give an order. Inferred ones that only point at each other give none. */
+export function ordering(uses: readonly Use[], stacks: readonly string[]): Use[] {
+  const among = uses.filter(({ user, used }) => stacks.includes(user) && stacks.includes(used));
+  const loop = onCycles(among.filter(({ how }) => how !== "inferred")).map(({ user, used }) => `${user} uses ${used}`);
+  if (loop.length > 0) {
+    throw new Refusal(
+      `The stacks use each other in a circle, so none can go first: ${listOf(loop, 8)}. Remove a stack reference, or a dependency in teardown.yaml.`,
+    );
+  }
+  const circular = new Set(onCycles(among));
+  return among.filter((use) => use.how !== "inferred" || !circular.has(use));
+}

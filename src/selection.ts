@@ -1,0 +1,98 @@
+// From a selection to open stacks: those that are named, with --with-dependents their users, and who else uses them.
+import pLimit from "p-limit";
+import type { Backend } from "./adapters/pulumi/backend.js";
+import { chooseStacks } from "./adapters/pulumi/choose.js";
+import { keyOfName, readNeighbours } from "./adapters/pulumi/neighbours.js";
+import type { Project } from "./adapters/pulumi/project.js";
+import { PulumiStack } from "./adapters/pulumi/stack.js";
+import { groupBy, unique } from "./model/collections.js";
+import { type Config, mergeConfigs, withConfig } from "./model/config.js";
+import { Refusal } from "./model/errors.js";
+import { reachable } from "./model/graph.js";
+import { DEFAULT_PARALLEL, type PlanOptions } from "./model/options.js";
+import type { Plan } from "./model/plan.js";
+import type { Resource } from "./model/resource.js";
+import { shortName } from "./model/stack-names.js";
+import { listOf } from "./model/words.js";
+import { findClusters } from "./plan/index.js";
+import { findUses } from "./plan/stack-uses.js";
+
+export const resourcesIn = (stacks: readonly PulumiStack[]): Resource[] => stacks.flatMap(({ resources }) => resources);
+
+/** The caller's own, and those that the stacks are in. */
+export const projectsOf = ({ own }: Backend, stacks: readonly PulumiStack[]): Project[] =>
+  unique([own, ...stacks.flatMap(({ project }) => project ?? [])]);
+
+export const configOf = (projects: readonly Project[]): Config =>
+  mergeConfigs(projects.map(({ name, file }) => ({ project: name, config: file.config })));
+
+export async function openAll(
+  backend: Backend,
+  names: readonly string[],
+  { parallel = DEFAULT_PARALLEL }: PlanOptions,
+) {
+  const limit = pLimit(parallel);
+  // If several fail, the first one named is the one to show.
+  const opening = names.map((name) => limit(() => PulumiStack.open(name, backend)));
+  await Promise.allSettled(opening);
+  return Promise.all(opening);
+}
+
+/** An approved plan's stack that is no longer there was removed by an earlier run of it. */
+async function stillThere(
+  backend: Backend,
+  names: readonly string[],
+  approved: Plan | undefined,
+): Promise<readonly string[]> {
+  if (!approved?.choices.remove || approved.stacks.length < 2) return names;
+  const listed = (await Promise.all([backend.list(true), backend.own.name ? backend.list(false) : []])).flat();
+  const keys = new Set(listed.map(({ name }) => keyOfName(backend, name)));
+  return names.filter((name) => keys.has(keyOfName(backend, name)));
+}
+
+function requireApproved(names: readonly string[], approved: Plan | undefined): void {
+  const beyond = names.filter((name) => approved && !approved.stacks.map(shortName).includes(shortName(name)));
+  if (beyond.length > 0)
+    throw new Refusal(`The approved plan is for stack ${listOf(approved!.stacks)}, not for ${listOf(beyond)}.`);
+}
+
+export async function namesIn(backend: Backend, options: PlanOptions, approved?: Plan) {
+  const { names, warnings } = await chooseStacks(backend, options);
+  requireApproved(names, approved);
+  const organizationOf = (name: string) => name.split("/").slice(0, -1)[0];
+  const spellings = [
+    ...groupBy(await stillThere(backend, names, approved), (name) => keyOfName(backend, name)).values(),
+  ];
+  for (const same of spellings) {
+    // Their resources would have the same URNs.
+    if (unique(same.flatMap((name) => organizationOf(name) ?? [])).length > 1)
+      throw new Refusal(`Stacks ${listOf(same)} differ only in their organization. Take them one at a time.`);
+  }
+  const none = names.length + warnings.length === 0 ? ["No stack passes the selection."] : [];
+  return { names: spellings.map(([first]) => first!), warnings: [...warnings, ...none] };
+}
+
+export async function selectStacks(backend: Backend, options: PlanOptions, approved?: Plan) {
+  // The search for users needs this listing whatever is selected, and reports its failure.
+  if (backend.own.name) backend.list(false).catch(() => {});
+  const chosen = await namesIn(backend, options, approved);
+  const [named, neighbours] = await Promise.all([
+    openAll(backend, chosen.names, options),
+    readNeighbours(backend, chosen.names, options),
+  ]);
+  const { dependencies } = configOf([backend.own, ...backend.declared]);
+
+  let stacks = named;
+  for (;;) {
+    const [resources, names] = [resourcesIn(stacks), stacks.map(({ name }) => name)];
+    const others = neighbours.resources.filter(({ stack }) => !names.includes(stack));
+    const settings = withConfig(options, configOf(projectsOf(backend, stacks)), resources);
+    const uses = findUses([...resources, ...others], findClusters(resources, settings), dependencies);
+    const usersOf = (stack: string) => uses.filter(({ used }) => used === stack).map(({ user }) => user);
+    const users = options.withDependents ? [...reachable(names, usersOf)].slice(names.length) : [];
+    if (users.length === 0) return { stacks, uses, warnings: [...chosen.warnings, ...neighbours.warnings] };
+    requireApproved(users, approved);
+    // Their secrets may show further users.
+    stacks = [...stacks, ...(await openAll(backend, users, options))];
+  }
+}
