@@ -1,0 +1,36 @@
+// npm run bench [-- NAME...]: each figure is a ratio to a baseline from the same run. It exits 1 if a goal is missed.
+import { scratchFolder } from "../files.js";
+import { SandboxError, main } from "../sandbox/processes.js";
+import { startSandbox } from "../sandbox/sandbox.js";
+import { timedBackend } from "../sandbox/timed/backend.js";
+import * as engine from "./engine.js";
+import * as startUp from "./start-up.js";
+
+const BENCHMARKS = { ...startUp, ...engine };
+
+async function inSandbox(name) {
+  const sandbox = await startSandbox(scratchFolder(), { kubernetes: name === "eks" });
+  try {
+    await sandbox.killController();
+    return await engine[name]({ sandbox, backend: await timedBackend(sandbox) });
+  } finally {
+    await sandbox.stop();
+  }
+}
+
+await main(async () => {
+  const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
+  if (!names.every((name) => Object.hasOwn(BENCHMARKS, name)))
+    throw new SandboxError(`Usage: npm run bench [-- NAME...], with any of: ${Object.keys(BENCHMARKS).join(", ")}`);
+  let missed = 0;
+  for (const name of names) {
+    const results = await (name in engine ? inSandbox(name) : BENCHMARKS[name]());
+    for (const { work, goal, measured, baseline, of, unit = "s" } of results) {
+      const [ratio, amount] = [measured / baseline, (value) => `${value.toPrecision(3)} ${unit}`];
+      missed += Number(ratio > goal);
+      const verdict = `${ratio.toFixed(2)} of ${of} (${amount(measured)} to ${amount(baseline)}), goal ${goal}`;
+      console.log(`${ratio > goal ? "MISSED" : "met   "} ${work}: ${verdict}`);
+    }
+  }
+  return Number(missed > 0);
+});
