@@ -1,5 +1,5 @@
 // Runs the bundle beside this file with V8's code cache. bundle.ts copies it there.
-/* global __dirname, __filename, process, require, setTimeout */
+/* global __dirname, __filename, process, setTimeout */
 const fs = require("node:fs");
 const { join } = require("node:path");
 const { Script } = require("node:vm");
