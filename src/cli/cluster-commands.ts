@@ -2,7 +2,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { POLICY_CONTROLLER } from "../model/handshake.js";
 import { once, repeated } from "./flags.js";
-import type { UninstallFlags } from "./uninstall.js";
+import type { UninstallFlags } from "./trigger-uninstall.js";
 
 const addAccessFlags = (command: Command) =>
   command
@@ -42,6 +42,6 @@ export function addTriggerUninstall(program: Command): void {
   addAccessFlags(command)
     .option("--json", "print one JSON document")
     .action(async (flags: UninstallFlags) => {
-      process.exitCode = await (await import("./uninstall.js")).uninstallCommand(flags);
+      process.exitCode = await (await import("./trigger-uninstall.js")).uninstallCommand(flags);
     });
 }

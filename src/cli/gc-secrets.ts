@@ -1,5 +1,4 @@
-import { type GcSecretsPlanOptions, gcSecrets, planGcSecrets } from "../gc-secrets.js";
-import { type Plan, Refusal } from "../index.js";
+import { type GcSecretsPlanOptions, type Plan, Refusal, gcSecrets, planGcSecrets } from "../index.js";
 import { EXIT } from "./exit-codes.js";
 import { planText } from "./plan-view.js";
 import { ask, hasTerminal, say } from "./prompts.js";

@@ -6,22 +6,35 @@ import type { SiteWork } from "../../model/site-work.js";
 import type { Run } from "../run.js";
 import { persistently } from "./patience.js";
 
-function change(run: Run, site: SiteWork, object: KubeObject, patchFor: typeof suspension): Promise<void> {
+/** A reconciliation that was under way gets this long to end. */
+const SETTLE_MS = 1000;
+const MOST_ROUNDS = 3;
+
+/** Gives whether there was anything to change. */
+function change(run: Run, site: SiteWork, object: KubeObject, patchFor: typeof suspension): Promise<boolean> {
   const api = run.apis.get(site.id)!;
   return persistently(run, async () => {
     const current = await api.get(object);
     const patch = current?.uid === object.uid && patchFor(current, site.stackKeys);
-    if (patch) await api.patch(current, patch, { unchanged: true });
+    return !!patch && api.patch(current, patch, { unchanged: true });
   });
 }
 
-/** One at a time, as a parent would undo the change to its child. */
+/** One at a time and more than once, as a parent undoes the change to its child for as long as it runs. */
 export async function suspend(run: Run, site: SiteWork): Promise<void> {
-  for (const object of site.suspend) {
-    const failure = await change(run, site, object, suspension).then(() => undefined, asFailure);
-    if (failure)
-      run.progress.warn(`Cannot suspend ${objectLabel(object)}, so what it applies may come back: ${failure.message}.`);
-    if (failure?.retryable || run.signal.aborted) return;
+  const { progress, clock, signal } = run;
+  for (let round = 0; round < MOST_ROUNDS; round++) {
+    let changed = false;
+    for (const object of site.suspend) {
+      if (signal.aborted) return;
+      const result = await change(run, site, object, suspension).catch(asFailure);
+      changed ||= result === true;
+      if (typeof result === "boolean") continue;
+      progress.warn(`Cannot suspend ${objectLabel(object)}, so what it applies may come back: ${result.message}.`);
+      if (result.retryable) return;
+    }
+    if (!changed) return;
+    await clock.sleep(SETTLE_MS, signal);
   }
 }
 

@@ -83,17 +83,21 @@ export async function letGo(
       .then(lookout.wake);
   };
 
-  const [began, refused] = [clock.now(), [] as Stuck[]];
+  const stuck: Stuck[] = [];
+  const giveUp = (wait: Wait) => {
+    stuck.push(stuckOf(wait));
+    waits.delete(wait.removal.object.uid);
+  };
+
+  const began = clock.now();
   let [deadline, stallsAt, cloudAt] = [began + run.timeoutMs, began + patienceMs, began];
   let [mayForce, explained] = [decision.plan.choices.forceFinalizers, false];
   try {
     while (waits.size > 0 && !signal.aborted) {
       const now = clock.now();
       for (const wait of waits.values()) {
-        if (failureOf(wait)?.retryable === false) {
-          refused.push(stuckOf(wait));
-          waits.delete(wait.removal.object.uid);
-        } else if (wait.askAt <= now && isInApi(wait) && !isInApi(waits.get(wait.removal.madeFor ?? ""))) ask(wait);
+        if (failureOf(wait)?.retryable === false) giveUp(wait);
+        else if (wait.askAt <= now && isInApi(wait) && !isInApi(waits.get(wait.removal.madeFor ?? ""))) ask(wait);
       }
       const released = [...waits.values()].filter((wait) => !isInApi(wait));
       if (now >= cloudAt && released.some(({ inCloud }) => inCloud.length > 0)) {
@@ -109,7 +113,9 @@ export async function letGo(
 
       if (now >= Math.min(deadline, stallsAt)) {
         await askCloud(run, [...waits.values()]);
-        if (!mayForce || !(await forceFinalizers(run, site, [...waits.values()].map(stuckOf)))) break;
+        const forced = mayForce ? await forceFinalizers(run, site, [...waits.values()].map(stuckOf)) : [];
+        for (const wait of waits.values()) if (!forced.includes(wait.removal)) giveUp(wait);
+        if (waits.size === 0) break;
         mayForce = false;
         deadline = stallsAt = clock.now() + AFTER_FORCE_MS;
       } else if (!explained && now >= began + SILENT_MS) {
@@ -118,7 +124,7 @@ export async function letGo(
       }
       await lookout.pause(TICK_MS, signal);
     }
-    return [...refused, ...[...waits.values()].map(stuckOf)];
+    return [...stuck, ...[...waits.values()].map(stuckOf)];
   } finally {
     lookout.stop();
   }

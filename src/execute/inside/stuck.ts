@@ -1,7 +1,7 @@
 // Why an object does not go, and the last resort.
 import { Failure, asFailure } from "../../model/errors.js";
 import { KIND, type KubeObject, fullName, objectLabel } from "../../model/kube-object.js";
-import type { SiteWork } from "../../model/site-work.js";
+import type { Removal, SiteWork } from "../../model/site-work.js";
 import { asList, textAt } from "../../model/values.js";
 import { label, listOf } from "../../model/words.js";
 import type { Run } from "../run.js";
@@ -85,12 +85,12 @@ export async function diagnose(run: Run, site: SiteWork, stuck: Stuck): Promise<
   );
 }
 
-/** Gives whether any was removed. A load balancer that still exists would be lost from sight, so its object is left. */
+/** Gives those that it has freed. A load balancer that still exists would be lost from sight, so its object is left. */
 export async function forceFinalizers(
   { apis, progress }: Run,
   site: SiteWork,
   all: readonly Stuck[],
-): Promise<boolean> {
+): Promise<Removal[]> {
   const force = async ({ removal, object, inCloud }: Stuck) => {
     const finalizers = object?.finalizers.filter((each) => each !== DEFINITION_FINALIZER) ?? [];
     if (!object?.deleting || removal.awaited || inCloud.length > 0 || finalizers.length === 0) return false;
@@ -103,5 +103,6 @@ export async function forceFinalizers(
       return false;
     }
   };
-  return (await Promise.all(all.map(force))).includes(true);
+  const freed = await Promise.all(all.map(force));
+  return all.filter((_, index) => freed[index]).map(({ removal }) => removal);
 }

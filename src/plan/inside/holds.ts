@@ -22,7 +22,8 @@ const deletedEntries = ({ graph }: Site, { verdicts }: Judgement, object: KubeOb
 function isStacksOwn(site: Site, judgement: Judgement, object: KubeObject, seen = new Set<KubeObject>()): boolean {
   if (deletedEntries(site, judgement, object).length > 0) return true;
   seen.add(object);
-  const makers = [site.graph.releaseOf(object), ...site.graph.ownersOf(object).filter(whatItManagesOutside)];
+  const release = object.annotations["helm.sh/resource-policy"] ? undefined : site.graph.releaseOf(object);
+  const makers = [release, ...site.graph.ownersOf(object).filter(whatItManagesOutside)];
   return makers.some((maker) => maker && !seen.has(maker) && isStacksOwn(site, judgement, maker, seen));
 }
 

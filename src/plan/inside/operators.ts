@@ -13,7 +13,9 @@ export function planHandshakes(
   const { graph, contents } = site;
   const declared = (context.facts.operators ?? []).filter(({ stack }) => site.entries.some(inStacks(stack)));
   const handshakes = new Map<string, Handshake>();
-  const deployments = graph.ofKind(KIND.deployment).filter((each) => !contents || graph.isLive(each));
+  const deployments = graph
+    .ofKind(KIND.deployment)
+    .filter((each) => !context.facts.live || site.problem || graph.isLive(each));
   for (const deployment of contents?.unproven ? [] : deployments.filter(going.goes)) {
     const name = fullName(deployment);
     const terms = declared.find((operator) => operator.deployment === name) ?? markedTerms(deployment);

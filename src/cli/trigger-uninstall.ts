@@ -1,6 +1,6 @@
+import { type HeldObject, type UninstallOptions, triggerUninstall } from "../index.js";
 import { objectLabel } from "../model/kube-object.js";
 import { listOf } from "../model/words.js";
-import { type HeldObject, type UninstallOptions, triggerUninstall } from "../uninstall.js";
 import { EXIT } from "./exit-codes.js";
 import { say } from "./prompts.js";
 import { plain, toJson } from "./terminal.js";
