@@ -2,6 +2,7 @@
 import * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
 import { Cluster, owned, protect } from "../../src/marks/index.js";
+import { createDatabase } from "./database.js";
 import { createMachines } from "./machines.js";
 import { createNetwork } from "./network.js";
 import { createSecurityGroups } from "./security-groups.js";
@@ -41,7 +42,8 @@ export function dev() {
     },
     { parent: cluster },
   );
-  createWorkload(cluster, config.requireSecret("kubeconfig"), api);
+  const { namespace, options } = createWorkload(cluster, config.requireSecret("kubeconfig"), api);
+  createDatabase(namespace, options);
 
   return { vpcId: network.vpc.id, apiHost: api.dnsName, bastionAddress: address.publicIp };
 }

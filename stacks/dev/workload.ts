@@ -2,7 +2,8 @@ import * as kubernetes from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
 import type { Cluster } from "../../src/marks/index.js";
 
-export function createWorkload(cluster: Cluster, kubeconfig: pulumi.Output<string>, api: pulumi.Resource): void {
+/** Gives what further objects in its namespace need. */
+export function createWorkload(cluster: Cluster, kubeconfig: pulumi.Output<string>, api: pulumi.Resource) {
   const provider = new kubernetes.Provider("cluster", { kubeconfig }, { parent: cluster, dependsOn: api });
   const options = { parent: cluster, provider };
   const namespace = new kubernetes.core.v1.Namespace("shop", { metadata: { name: "shop" } }, options);
@@ -19,4 +20,5 @@ export function createWorkload(cluster: Cluster, kubeconfig: pulumi.Output<strin
     },
     options,
   );
+  return { namespace: namespace.metadata.name, options };
 }

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { useDevScenario } from "./dev-scenario.js";
+import { DEV_OBJECTS, namesOf, useDevScenario } from "./dev-scenario.js";
 import { succeeded, verdictsIn } from "./harness.js";
 
 const sandbox = await useDevScenario();
@@ -21,7 +21,7 @@ test("objects of an unreachable cluster stay in the state while a machine surviv
   assert.equal(verdictsIn(plan)["Service storefront"], "release owned");
   assert.equal(proxy.count("ec2:TerminateInstances", "UnauthorizedOperation"), 1, "forbidden is not retried");
   const causes = report.remaining.filter(({ heldBy }) => !heldBy);
-  assert.deepEqual(causes.map(({ name }) => name).sort(), ["node-0", "shop", "storefront"]);
+  assert.deepEqual(namesOf(causes), ["node-0", ...DEV_OBJECTS].sort());
   assert.match(causes.find(({ name }) => name === "node-0").why, /UnauthorizedOperation/);
   assert.deepEqual(
     (await dev.names()).filter((name) => /^(node-|shop|storefront)/.test(name)),
@@ -32,7 +32,7 @@ test("objects of an unreachable cluster stay in the state while a machine surviv
 test("with the API dead, destroy sweeps and finishes", async () => {
   const { report } = succeeded(await dev.destroy());
   await sandbox.assertOnlySurvivorsAreLeft();
-  assert.deepEqual(report.released.map(({ name }) => name).sort(), ["admins", "nodes", "shop", "storefront"]);
+  assert.deepEqual(namesOf(report.released), ["admins", "nodes", ...DEV_OBJECTS].sort());
 });
 
 test("each edit of the state left a backup that is private, encrypted and can be imported", async () => {

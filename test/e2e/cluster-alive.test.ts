@@ -135,8 +135,29 @@ test("with the cluster alive, destroy drains it and leaves only what must stay",
   );
   assert.equal(await api.call("GET", "/api/v1/namespaces/shop"), null);
   assert.deepEqual(
-    [events[0].type, report.outcome, report.deleted.length, report.warnings],
-    ["plan", "complete", 29, []],
+    [
+      events[0].type,
+      report.outcome,
+      report.deleted.length,
+      report.warnings.filter((each) => !each.startsWith("PersistentVolumeClaim orders")),
+    ],
+    ["plan", "complete", 38, []],
+  );
+  assert.deepEqual(
+    report.disks.map(({ cloudId, sizeGiB, claim }) => [cloudId, sizeGiB, claim]),
+    [[sandbox.disk, 20, "shop/orders"]],
+  );
+  const done = events.filter(({ type }) => type === "finished").map(({ subject }) => subject.name);
+  const order = [
+    "secure the volumes of cluster dev",
+    "drain cluster dev",
+    "let operator shop/database-operator let go",
+    "shop/orders-certs-public",
+    "shop",
+  ];
+  assert.deepEqual(
+    done.filter((name) => order.includes(name)),
+    order,
   );
   assert.deepEqual(report.verified, { gone: 18, surviving: 4 });
   assert.ok(!output.includes(token));

@@ -10,17 +10,29 @@ export async function useDevScenario() {
   await Promise.all([shared.up(), addNeighbours(aws)]);
   const withoutDev = await listCloud(aws);
   await dev.up();
-  await addClutter(sandbox);
+  const disk = await addClutter(sandbox);
   const address = (await dev.state()).find(({ type }) => type === "aws:ec2/eip:Eip").id;
   assert.equal((await listCloud(aws)).filter((line) => line.startsWith("elb ")).length, 6);
 
   return {
     ...sandbox,
-    async assertOnlySurvivorsAreLeft() {
-      assert.deepEqual(await listCloud(aws), [...withoutDev, address].sort());
+    disk,
+    async assertOnlySurvivorsAreLeft(disks = [disk]) {
+      assert.deepEqual(await listCloud(aws), [...withoutDev, address, ...disks].sort());
       assert.deepEqual(await dev.names(), ["bastion"]);
     },
   };
 }
 
-export const typesOf = (subjects) => subjects.map(({ type }) => type.split(":").pop()).sort();
+/** The names of the Kubernetes objects that dev declares. */
+export const DEV_OBJECTS = [
+  "databases",
+  ...Array(4).fill("operator"),
+  "orders",
+  "orders",
+  "orders-address",
+  "shop",
+  "storefront",
+];
+
+export const namesOf = (subjects) => subjects.map(({ name }) => name).sort();

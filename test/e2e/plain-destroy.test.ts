@@ -28,8 +28,10 @@ test("plain pulumi destroy gets stuck on a load balancer whose controller it has
 });
 
 test("destroy finishes what it left", async () => {
+  const disks = (await listCloud(aws)).filter((line) => line === sandbox.disk);
   const { plan, report } = succeeded(await dev.destroy());
   assert.match(plan.warnings.join(), /Cluster dev is not drained/);
   assert.equal(report.outcome, "complete");
-  await sandbox.assertOnlySurvivorsAreLeft();
+  // Plain destroy may already have lost the disk, if the driver outlived its claim for long enough.
+  await sandbox.assertOnlySurvivorsAreLeft(disks);
 });

@@ -3,6 +3,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { filter } from "./aws/clients.js";
 import { createServiceLoadBalancer, deleteServiceLoadBalancer, loadBalancerName } from "./aws/service-load-balancer.js";
+import { StandIns } from "./kubernetes/stand-ins.js";
 
 const FINALIZER = "service.kubernetes.io/load-balancer-cleanup";
 /** An instance that starts with this user data joins the sandbox's cluster. */
@@ -17,6 +18,8 @@ export class CloudController {
   private stopped = false;
   private working = new Map();
   private loop;
+  /** The controllers that run as Deployments on these machines. */
+  private standIns;
 
   constructor(
     private api,
@@ -27,12 +30,13 @@ export class CloudController {
     proxy.on("ec2:TerminateInstances", ({ list }) => {
       this.machines = this.machines.filter(({ InstanceId }) => !list("InstanceId").includes(InstanceId));
     });
+    this.standIns = new StandIns(api, aws, () => this.machines.length > 0);
     this.loop = this.run();
   }
 
   async stop() {
     this.stopped = true;
-    await this.loop;
+    await Promise.all([this.loop, this.standIns.stop()]);
     await Promise.all(this.working.values());
   }
 

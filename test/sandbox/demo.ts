@@ -29,8 +29,9 @@ async function show(sandbox, setupOnly) {
     );
   await step("Deploying stack shared", () => deploy("shared"));
   await step("Deploying stack dev", () => deploy("dev"));
-  await step("Adding Services that are in no stack, and the neighbours' load balancers", () =>
-    addClutter({ api: new KubeApi(sandbox.kubeconfig), aws }),
+  const disk = await step(
+    "Adding a disk driver, Services that are in no stack, and the neighbours' load balancers",
+    () => addClutter({ api: new KubeApi(sandbox.kubeconfig), aws }),
   );
   if (setupOnly) return console.log("\nYour turn: npm run destroy -- --stack dev\nAfterwards: npm run sandbox -- stop");
 
@@ -39,7 +40,9 @@ async function show(sandbox, setupOnly) {
   const code = await runAttached(process.execPath, destroy, { env });
   const left = (await aws.elb.describeLoadBalancers({})).LoadBalancerDescriptions.map((each) => each.LoadBalancerName);
   console.log(`\nLoad balancers left in the cloud: ${left.join(", ") || "none"}`);
-  return code || Number(!Object.keys(NEIGHBOURS).every((name) => left.includes(name)));
+  const disks = (await aws.ec2.describeVolumes({})).Volumes.map(({ VolumeId }) => VolumeId);
+  console.log(`The disk of claim shop/orders is ${disks.includes(disk) ? "still there" : "gone"}: ${disk}`);
+  return code || Number(!disks.includes(disk) || !Object.keys(NEIGHBOURS).every((name) => left.includes(name)));
 }
 
 await main(async () => {

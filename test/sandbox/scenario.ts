@@ -1,6 +1,7 @@
 // What a cluster has gathered by the time someone deletes it, and what stands next to it.
 import { createServiceLoadBalancer } from "./aws/service-load-balancer.js";
 import { REGION } from "./environment.js";
+import { controller, storageClass } from "./kubernetes/manifests.js";
 import { waitFor } from "./processes.js";
 
 /** A LoadBalancer Service that is in no stack. Resolves once it has its load balancer. */
@@ -34,6 +35,21 @@ export async function addNeighbours(aws) {
   }
 }
 
+/** Installs the disk driver. Resolves to the disk of dev's claim, once its operator has done its part too. */
+async function addStorage(api) {
+  for (const object of [storageClass("gp3", "ebs.csi.aws.com"), ...controller("kube-system/ebs-csi", "provisioner")])
+    await api.apply(object);
+  await waitFor(
+    "the operator",
+    async () => (await api.list("example.com/v1", "Database", "shop"))[0]?.metadata.finalizers,
+  );
+  const isBound = ({ spec, status }) => status.phase === "Bound" && spec.claimRef.name === "orders";
+  const volume = await waitFor("a disk", async () => (await api.list("v1", "PersistentVolume")).find(isBound));
+  return volume.spec.csi.volumeHandle;
+}
+
+/** Gives the id of the disk. */
 export async function addClutter({ api, aws }) {
-  await Promise.all([addService(api, "ingress", "nginx"), addService(api, "shop", "checkout"), addNeighbours(aws)]);
+  const services = [addService(api, "ingress", "nginx"), addService(api, "shop", "checkout")];
+  return (await Promise.all([addStorage(api), ...services, addNeighbours(aws)]))[0];
 }

@@ -92,12 +92,22 @@ const choices = fc.oneof(
   fc.record({ lifecycleOverrides: fc.constantFrom({ IAMRole: "Ignore" }, { Subnet: "Ignore" }) }),
 );
 
+/** The seed gives every property the same worlds, so each is built, and planned as it stands, only once. */
+const cases = new Map();
+function caseOf(world, chosen) {
+  const key = JSON.stringify([world, chosen]);
+  if (!cases.has(key)) {
+    const built = build(world);
+    const { plan } = decideOn(built.resources, chosen);
+    cases.set(key, [built, (resources) => (resources === built.resources ? plan : decideOn(resources, chosen).plan)]);
+  }
+  return cases.get(key);
+}
+
 const holds = (name, check) =>
   test(name, () =>
     fc.assert(
-      fc.property(worlds, choices, fc.nat(), (world, chosen, seed) =>
-        check(build(world), (resources) => decideOn(resources, chosen).plan, seed),
-      ),
+      fc.property(worlds, choices, fc.nat(), (world, chosen, seed) => check(...caseOf(world, chosen), seed)),
       RUNS,
     ),
   );

@@ -68,7 +68,9 @@ export async function startControlPlane({ dir, tools }) {
     async () => {
       const ca = readFileSync(join(dir, "certificates/apiserver.crt"));
       kubeconfig = kubeconfigOf(`https://127.0.0.1:${apiPort}`, ca, token);
-      return new KubeApi(kubeconfig).call("GET", "/api/v1/namespaces/default");
+      // The controller manager exits unless the API is healthy within 10 seconds.
+      const api = new KubeApi(kubeconfig);
+      return (await api.call("GET", "/healthz")) && api.call("GET", "/api/v1/namespaces/default");
     },
   );
 

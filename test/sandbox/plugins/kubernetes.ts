@@ -15,11 +15,31 @@ function toOutputs(live, inputs) {
   return { ...live, metadata, id: idOf(live), __inputs: inputs };
 }
 
+const isRelease = (urn) => urn.includes("kubernetes:helm.sh/v3:Release::");
+
+/** There is no Helm here, so a release's objects are its `values.manifests`. */
+function objectsOf({ name, namespace, values }) {
+  const annotations = { "meta.helm.sh/release-name": name, "meta.helm.sh/release-namespace": namespace };
+  return values.manifests.map(({ metadata, ...rest }) => ({
+    ...rest,
+    metadata: {
+      ...metadata,
+      labels: { ...metadata.labels, "app.kubernetes.io/managed-by": "Helm" },
+      annotations: { ...metadata.annotations, ...annotations },
+    },
+  }));
+}
+
+/** The SDK cannot write a hyphen in a field's name. */
+const withHyphens = (object) =>
+  JSON.parse(JSON.stringify(object).replace(/"x_kubernetes_\w+":/g, (key) => key.replaceAll("_", "-")));
+
 class KubernetesProvider {
   private cancelled = false;
   constructor(private connect) {}
 
   async check(urn, olds, news) {
+    if (isRelease(urn)) return { inputs: news, failures: [] };
     const name =
       news.metadata?.name ?? olds.metadata?.name ?? `${urn.split("::").pop()}-${randomBytes(4).toString("hex")}`;
     return { inputs: { ...news, metadata: { ...news.metadata, name } }, failures: [] };
@@ -30,10 +50,14 @@ class KubernetesProvider {
     return { changed, replaced: idOf(olds) === idOf(news) ? [] : ["metadata"], deleteFirst: false };
   }
 
-  async apply(_urn, _olds, news, preview) {
+  async apply(urn, _olds, news, preview) {
     if (preview) return news;
     const api = this.connect();
-    let live = await api.apply(news);
+    if (isRelease(urn)) {
+      for (const object of objectsOf(news)) await api.apply(object);
+      return { ...news, id: `${news.namespace}/${news.name}` };
+    }
+    let live = await api.apply(withHyphens(news));
     await this.until(`${idOf(live)} to get a load balancer`, DEFAULT_WAIT_SECONDS, async () => {
       live = await api.get(live);
       return live.spec?.type !== "LoadBalancer" || live.status.loadBalancer.ingress;
@@ -49,8 +73,9 @@ class KubernetesProvider {
     return live && { outputs: toOutputs(live, inputs), inputs };
   }
 
-  async delete(_urn, olds, timeoutSeconds) {
+  async delete(urn, olds, timeoutSeconds) {
     const api = this.connect();
+    if (isRelease(urn)) return Promise.all(objectsOf(olds).map((object) => api.delete(object)));
     await api.delete(olds);
     await this.until(`${idOf(olds)} to go`, timeoutSeconds || DEFAULT_WAIT_SECONDS, async () => !(await api.get(olds)));
   }
