@@ -304,7 +304,7 @@ test("--delete-volumes lets the stack's own provisioner erase a disk, but not a 
 });
 
 const [policy, theirPolicy] = [
-  Policy("addon/baseline"),
+  Policy("addon/baseline", { spec: { pruneObjectBehavior: "DeleteAll" } }),
   Policy("default/baseline", { metadata: { finalizers: [POLICY_FINALIZER] } }),
 ];
 
