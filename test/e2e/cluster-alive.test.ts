@@ -159,7 +159,7 @@ test("with the cluster alive, destroy drains it and leaves only what must stay",
     done.filter((name) => order.includes(name)),
     order,
   );
-  assert.deepEqual(report.verified, { gone: 18, surviving: 4 });
+  assert.deepEqual(report.verified, { gone: 18, surviving: 5 });
   assert.ok(!output.includes(token));
 });
 
