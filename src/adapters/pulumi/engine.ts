@@ -4,7 +4,7 @@ import { type Decision, releasedByEdit } from "../../model/decision.js";
 import { Failure, Refusal, asFailure, messageOf } from "../../model/errors.js";
 import { reachable } from "../../model/graph.js";
 import type { EngineRun } from "../../model/ports.js";
-import { type Resource, recordedNeeds } from "../../model/resource.js";
+import { type Resource, isBookkeeping, recordedNeeds } from "../../model/resource.js";
 import { label, listOf } from "../../model/words.js";
 import { detach, rename } from "./edits.js";
 import { EngineEvents, type StepListener, failureFrom } from "./engine-events.js";
@@ -26,7 +26,8 @@ const urnsOf = (resources: readonly Resource[]) => new Set(resources.map(({ urn 
 
 export class PulumiEngine {
   private readonly ledger: Ledger;
-  private latest?: { snapshot: Snapshot; at: number };
+  /** After a run without a fault, what is left follows from its targets, and the state is not read. */
+  private latest?: Pick<Snapshot, "resources"> & Partial<Snapshot> & { at: number };
 
   constructor(private readonly stack: PulumiStack) {
     this.ledger = new Ledger(stack.files);
@@ -47,56 +48,46 @@ export class PulumiEngine {
     const targets = going.filter((resource) => !waiting.has(resource));
     const fits = targets.reduce((bytes, { urn }) => bytes + urn.length, 0) < MOST_TARGET_BYTES;
     const previewable = targets.length > 0 && fits && overreaching(targets, resources).length === 0;
-    const [state, preview] = await Promise.allSettled([this.refresh(), previewable && this.preview(targets)]);
+    const [state, preview] = await Promise.allSettled([this.stack.snapshot(), previewable && this.preview(targets)]);
 
     if (state.status === "rejected")
       throw new Refusal(`Cannot read stack ${name}: ${this.stack.secrets.mask(messageOf(state.reason))}`);
     this.stack.requireUnchanged(state.value);
-    this.latest = { snapshot: state.value, at: Date.now() };
+    this.latest = { ...state.value, at: Date.now() };
     if (preview.status === "rejected")
       throw new Refusal(`The Pulumi engine cannot destroy stack ${name}: ${messageOf(preview.reason)}`);
   }
 
   async destroy({ targets, stranded, onStep }: EngineRun): Promise<Map<string, Failure | undefined>> {
-    let state = await this.current();
-    const present = stillPresent(targets, state.resources);
+    const { resources, present, aliases } = await this.stage(targets, stranded);
     if (present.length === 0) return new Map();
 
-    // A name with `*` cannot be escaped, so it is changed for the length of the run.
-    const globs = overreaching(present, state.resources);
-    const aliases = new Map(globs.map(({ urn }) => [urn, urn.replaceAll("*", "%2A")]));
     const aliasOf = ({ urn }: Resource) => aliases.get(urn) ?? urn;
-    const [going, taken] = [urnsOf(present), urnsOf(state.resources)];
-    if ([...aliases.values()].some((alias) => taken.has(alias)))
-      throw new Failure("fatal", `cannot target ${listOf(globs.map(label))}`);
-    // Cutting the ties to later runs' targets as well saves an edit for each run.
-    const components = urnsOf(state.resources.filter(({ custom, urn }) => !custom && !going.has(urn)));
-    const detached = detach(entriesOf(state.exported), urnsOf(stranded), components);
-    state = await this.stack.edit(state, rename(detached, aliases));
-
     const isLarge = present.length >= MANY_TARGETS && aliases.size === 0;
     const byUrn = groupBy(present, aliasOf);
+    const finished = new Set<Resource>();
     const report: StepListener = (urn, cloudId, step) => {
       const copies = byUrn.get(urn) ?? [];
       const resource = copies.find((copy) => copy.cloudId === cloudId) ?? copies[0];
-      if (resource && isLarge && step === "finished") this.ledger.note(resource);
+      if (resource && step === "finished") finished.add(resource);
+      if (resource && step === "finished" && isLarge) this.ledger.note(resource);
       if (resource) onStep(resource, step);
     };
-    const aliased = state.resources.filter(({ urn }) => byUrn.has(urn));
-    const { errors, stopped } = await this.run(
-      ["--yes", "--skip-preview", "--continue-on-error"],
-      aliased,
-      state.resources,
-      report,
-      isLarge ? NO_CHECKPOINTS : {},
-    ).finally(async () => {
-      state = await this.settled(await this.refresh());
-      const originals = new Map([...aliases].map(([urn, alias]) => [alias, urn]));
-      state = await this.stack.edit(state, rename(entriesOf(state.exported), originals));
-      this.latest = { snapshot: state, at: Date.now() };
-    });
+    const aliased = resources.filter(({ urn }) => byUrn.has(urn));
+    const mode = ["--yes", "--skip-preview", "--continue-on-error"];
+    const { errors, stopped } = await this.run(mode, aliased, resources, report, isLarge ? NO_CHECKPOINTS : {}).catch(
+      (error: unknown) => ({ errors: new Map<string, Failure>(), stopped: asFailure(error) }),
+    );
+    if (!stopped && aliases.size === 0 && present.every((each) => finished.has(each) || isBookkeeping(each))) {
+      await this.ledger.clear();
+      this.latest = { resources: resources.filter(({ urn }) => !byUrn.has(urn)), at: Date.now() };
+      return new Map();
+    }
 
-    const left = new Set(state.resources.map(({ id }) => id));
+    const state = await this.settled(await this.stack.snapshot());
+    const originals = new Map([...aliases].map(([urn, alias]) => [alias, urn]));
+    this.latest = { ...(await this.stack.edit(state, rename(entriesOf(state.exported), originals))), at: Date.now() };
+    const left = new Set(this.latest.resources.map(({ id }) => id));
     const remaining = present.filter(({ id }) => left.has(id));
     const someFailed = remaining.some((resource) => errors.has(aliasOf(resource)));
     const fallback = someFailed ? undefined : (stopped ?? new Failure("fatal", "the engine left it in the state"));
@@ -108,7 +99,6 @@ export class PulumiEngine {
     const present = stillPresent(resources, state.resources);
     requireNoOtherDependents(present, state.resources);
     const urns = urnsOf(present);
-    this.latest = undefined;
     await this.stack.edit(
       state,
       entriesOf(state.exported).filter(({ urn }) => !urns.has(urn)),
@@ -157,9 +147,38 @@ export class PulumiEngine {
     return { errors, stopped: exit && (errors.get("") ?? failureFrom(secrets.mask(exit.message))) };
   }
 
+  /** Edits the state, where it must, so that the engine can take exactly the targets that are still in it. */
+  private async stage(targets: readonly Resource[], stranded: readonly Resource[]) {
+    const known = this.fresh();
+    if (known && !known.exported && stranded.length === 0 && overreaching(targets, known.resources).length === 0) {
+      this.latest = undefined;
+      return { resources: known.resources, present: stillPresent(targets, known.resources), aliases: new Map<string, string>() };
+    }
+    const state = await this.current();
+    const present = stillPresent(targets, state.resources);
+    // A name with `*` cannot be escaped, so it is changed for the length of the run.
+    const globs = overreaching(present, state.resources);
+    const aliases = new Map(globs.map(({ urn }) => [urn, urn.replaceAll("*", "%2A")]));
+    const [going, taken] = [urnsOf(present), urnsOf(state.resources)];
+    if ([...aliases.values()].some((alias) => taken.has(alias)))
+      throw new Failure("fatal", `cannot target ${listOf(globs.map(label))}`);
+    if (present.length === 0 || stranded.length + aliases.size === 0) return { resources: state.resources, present, aliases };
+
+    // Cutting the ties to later runs' targets as well saves an edit for each run.
+    const components = urnsOf(state.resources.filter(({ custom, urn }) => !custom && !going.has(urn)));
+    const detached = detach(entriesOf(state.exported), urnsOf(stranded), components);
+    return { resources: (await this.stack.edit(state, rename(detached, aliases))).resources, present, aliases };
+  }
+
+  private fresh() {
+    return this.latest && Date.now() - this.latest.at < SNAPSHOT_FRESH_MS ? this.latest : undefined;
+  }
+
+  /** The state as it is stored, which an edit may start from. */
   private async current(): Promise<Snapshot> {
-    const { latest } = this;
-    return this.settled(latest && Date.now() - latest.at < SNAPSHOT_FRESH_MS ? latest.snapshot : await this.refresh());
+    const { exported, resources = [] } = this.fresh() ?? {};
+    this.latest = undefined;
+    return this.settled(exported ? { exported, resources } : await this.stack.snapshot());
   }
 
   /** Drops what a run deleted and could not write down. */
@@ -177,10 +196,5 @@ export class PulumiEngine {
     const settled = await this.stack.edit(state, entries);
     await this.ledger.clear();
     return settled;
-  }
-
-  private async refresh(): Promise<Snapshot> {
-    this.latest = undefined;
-    return this.stack.snapshot();
   }
 }
