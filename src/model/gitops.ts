@@ -5,6 +5,7 @@ import { type Props, asList, isProps, textAt, valueAt } from "./values.js";
 /** The note on a suspended object: the stack that suspended it, and what the setting was, as JSON. */
 export const SUSPENDED_KEY = "teardown.v1.suspended";
 
+const TRACKING_KEY = "argocd.argoproj.io/tracking-id";
 const APPLICATION = "argoproj.io/Application";
 const APPLICATION_SET = "argoproj.io/ApplicationSet";
 const KUSTOMIZATION = "kustomize.toolkit.fluxcd.io/Kustomization";
@@ -76,8 +77,17 @@ export function deploysElsewhere({ kind, spec }: KubeObject): boolean {
   return !/^https:\/\/kubernetes\.default(\.svc(\.cluster\.local)?)?(:443)?\/?$/.test(server);
 }
 
-/** Whether deleting it deletes what it applied. */
+/** Argo CD can know its own cluster by any name, so a bare name proves nothing. */
+export const mayDeployHere = (applier: KubeObject): boolean =>
+  !deploysElsewhere(applier) || (applier.kind === APPLICATION && !textAt(applier.spec, "destination", "server"));
+
+/** Whether the object's own annotation names this Application. */
+export const isTrackedBy = ({ namespace, name }: KubeObject, { annotations }: KubeObject): boolean =>
+  [name, `${namespace}_${name}`].includes(annotations[TRACKING_KEY]?.split(":")[0] ?? "");
+
+/** Whether it is an applier whose deletion deletes what it applied. */
 export function prunes({ kind, spec, finalizers }: KubeObject): boolean {
+  if (!GITOPS_KINDS.includes(kind)) return false;
   if (kind === APPLICATION) return finalizers.some((each) => each.startsWith("resources-finalizer.argocd.argoproj.io"));
   return kind !== KUSTOMIZATION || spec?.prune === true || textAt(spec, "deletionPolicy") === "Delete";
 }
@@ -104,7 +114,7 @@ export function keysOfApplier(applier: KubeObject): string[] {
 export function keysOfApplied({ kind, namespace, name, labels, annotations, owners }: KubeObject): string[] {
   return [
     inventoryKey(groupOf(kind), shortKind(kind), namespace, name),
-    `tracked ${annotations["argocd.argoproj.io/tracking-id"]?.split(":")[0] ?? ""}`,
+    `tracked ${annotations[TRACKING_KEY]?.split(":")[0] ?? ""}`,
     `instance ${labels["app.kubernetes.io/instance"] ?? ""}`,
     ...[KUSTOMIZATION, HELM_RELEASE]
       .map(groupOf)

@@ -18,10 +18,12 @@ export const KIND = {
   definition: "apiextensions.k8s.io/CustomResourceDefinition",
   ingress: "networking.k8s.io/Ingress",
   gateway: "gateway.networking.k8s.io/Gateway",
-  snapshot: "snapshot.storage.k8s.io/VolumeSnapshot",
   /** Only a state has these. */
   release: "helm.sh/Release",
 } as const;
+
+export const isSnapshot = (kind: string): boolean =>
+  /^snapshot\.storage\.k8s\.io\/VolumeSnapshot(Content)?$/.test(kind);
 
 /** With the value `orphan`, deleting the object leaves what it owns. */
 export const ORPHANS_KEY = "pulumi.com/deletionPropagationPolicy";

@@ -32,7 +32,7 @@ export interface KubeVolume {
   readonly cloudId: string;
   /** `namespace/name` */
   readonly claim?: string;
-  /** Whether its own reclaim policy is Retain, whatever a teardown has set since. */
+  /** Whether its own reclaim policy is Retain, whatever a teardown has set since, or it or its claim is marked to stay. */
   readonly retained: boolean;
 }
 

@@ -8,6 +8,10 @@ const GROUPS: readonly [string, RegExp][] = [
   ["AWS Controllers for Kubernetes", /\.services\.k8s\.aws$/],
   ["Cluster API", /^((infrastructure|controlplane|bootstrap)\.)?cluster\.x-k8s\.io$/],
   ["Config Connector", /(?<!^core)\.cnrm\.cloud\.google\.com$/],
+  ["Azure Service Operator", /(?<!^acn)\.azure\.com$/],
+  ["the Pulumi operator", /^pulumi\.com$/],
+  ["a Terraform controller", /^(infra\.contrib\.fluxcd\.io|app\.terraform\.io)$/],
+  ["OpenShift", /^(hive|hypershift)\.openshift\.io$/],
 ];
 
 /** The system that makes such things from objects of this kind, if any does. */

@@ -1,6 +1,7 @@
 // What the plan does inside a cluster, for the cases that test/e2e has no controller for.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { contentsOf } from "../../src/adapters/kubernetes/contents.js";
 import { whyStuck } from "../../src/execute/inside/stuck.js";
 import { resumption, suspension } from "../../src/model/gitops.js";
 import { softOwnerMarks, softOwnershipOf } from "../../src/model/soft-owner.js";
@@ -164,4 +165,119 @@ test("a soft owner reads back as written, with a name that no label can hold too
   const several = (text) =>
     softOwnershipOf({ "eck.k8s.elastic.co/owner-kind": "Kibana", "eck.k8s.elastic.co/owner-refs": text });
   assert.deepEqual([several('["a/b","c/d"]').owners.length, several("[").format], [2, "unreadable"]);
+});
+
+const CHART = { ...LIVING, chart: entry("helm.sh/v3:Release", "ops/chart") };
+const templated = object("apiextensions.k8s.io/CustomResourceDefinition", "things", {
+  annotations: { "meta.helm.sh/release-name": "chart", "meta.helm.sh/release-namespace": "ops" },
+});
+const PROTECTED = { labels: { "teardown.v1.ownership": "protected" } };
+const PRUNING = { finalizers: ["resources-finalizer.argocd.argoproj.io"] };
+const KUSTOMIZATION = "kustomize.toolkit.fluxcd.io/Kustomization";
+const dataClaim = (more = {}) =>
+  object("core/PersistentVolumeClaim", "shop/data", { spec: { volumeName: "pv" }, ...more });
+
+test("a release stays while its definitions hold a disk, a snapshot, an outside object or another's applier", () => {
+  const verdict = (kind, name, more = {}, choices = {}) => {
+    const objects = [
+      templated,
+      volume("Delete"),
+      dataClaim(),
+      object(kind, `theirs/${name}`, { definition: "things", ...more }),
+    ];
+    return verdictsOf(planOf(CHART, seeing({ objects }, choices))).chart;
+  };
+  const outside = ["pulumi.com", "infra.contrib.fluxcd.io", "app.terraform.io", "sql.azure.com", "hive.openshift.io"];
+  const holding = [
+    ["longhorn.io/Volume", "pv"],
+    ["snapshot.storage.k8s.io/VolumeSnapshotContent", "daily"],
+    [KUSTOMIZATION, "apps", { spec: { prune: true } }],
+    ...outside.map((group) => [`${group}/Thing`, "one"]),
+  ];
+  const harmless = [
+    ["longhorn.io/Volume", "other"],
+    ["longhorn.io/Volume", "pv", {}, { deleteVolumes: true }],
+    [KUSTOMIZATION, "apps", { spec: { prune: false } }],
+    [KUSTOMIZATION, "apps", { spec: { prune: true }, annotations: templated.annotations }],
+  ];
+  for (const each of holding) assert.equal(verdict(...each), "keep contains", each[0]);
+  for (const each of harmless) assert.equal(verdict(...each), "delete owned", each[0]);
+});
+
+test("what is marked to stay is seen in a stack's namespace, and on a claim it keeps the disk", async () => {
+  const pv = volume("Delete");
+  const all = [
+    { ...pv, spec: { ...pv.spec, csi: { volumeHandle: "vol-1" } } },
+    dataClaim(PROTECTED),
+    object("core/ConfigMap", "shop/notes", PROTECTED),
+  ];
+  const served = [...all.map(({ kind }) => kind), "batch/Job"].map((kind) => [
+    kind,
+    { kind, plural: kind, namespaced: true },
+  ]);
+  const api = {
+    discover: async () => ({ kinds: new Map(served), deadGroups: [] }),
+    list: async (wanted) =>
+      wanted === "batch/Job" ? assert.fail("denied") : all.filter(({ kind }) => kind === wanted),
+  };
+  const contents = await contentsOf(api, resourcesOf(LIVING), true);
+  assert.equal(contents.volumes[0].retained, true);
+  const plan = planOf(CLUSTER, seeing(contents, { deleteVolumes: true }));
+  assert.deepEqual(
+    ["shop", "shop/notes", "pv"].map((name) => verdictsOf(plan)[name]),
+    ["release contains", "keep foreign", "keep data"],
+  );
+  assert.match(plan.warnings.join(), /batch\/Job could not be listed: denied/);
+});
+
+test("an Application that names its cluster may prune here, so claims must be known and secured first", () => {
+  const specs = {
+    k8s: LIVING.k8s,
+    dev: LIVING.dev,
+    node: ["instance", { parent: "dev", protect: true }],
+    app: entry("argoproj.io/v1:Application", "argocd/app"),
+    queue: entry("example.com/v1:Queue", "other/jobs"),
+  };
+  const app = object("argoproj.io/Application", "argocd/app", { ...PRUNING, spec: { destination: { name: "dev" } } });
+  const tracked = dataClaim({
+    annotations: { "argocd.argoproj.io/tracking-id": "app:/PersistentVolumeClaim:shop/data" },
+  });
+  const plan = planOf(specs, seeing({ objects: [app, tracked, volume("Delete")] }));
+  assert.deepEqual([precedes(plan, "volumes", "app"), precedes(plan, "volumes", "queue")], [true, true]);
+  const unlisted = [{ kind: "core/PersistentVolumeClaim", namespaced: true, partly: true, why: "no permission" }];
+  assert.throws(
+    () => planOf(specs, seeing({ objects: [app], unlisted })),
+    /deleting Application argocd\/app would erase/,
+  );
+});
+
+test("an object that is declared twice stays if either entry does", () => {
+  const specs = {
+    k8s: ["kubernetes"],
+    one: entry("core/v1:ConfigMap", "a/b", { protect: true }),
+    two: entry("core/v1:ConfigMap", "a/b"),
+  };
+  assert.equal(verdictsOf(planOf(specs)).two, "keep needed-by");
+});
+
+test("a ProviderConfig that a kept resource may use ends with its cluster", () => {
+  const specs = { ...CLUSTER, config: entry("aws.example.io/v1:ProviderConfig", "default") };
+  const config = object("aws.example.io/ProviderConfig", "default", { finalizers: ["in-use.crossplane.io"] });
+  const bucket = object("s3.example.io/Bucket", "backups", { categories: ["managed"] });
+  const verdict = (objects) => verdictsOf(planOf(specs, seeing({ objects }))).config;
+  assert.deepEqual([verdict([config, bucket]), verdict([config])], ["release needed-by", "delete owned"]);
+});
+
+test("in a cluster that lives on, an applier that is about to be pruned is not suspended", () => {
+  const from = (name) => ({
+    labels: { "kustomize.toolkit.fluxcd.io/namespace": "flux", "kustomize.toolkit.fluxcd.io/name": name },
+  });
+  const objects = [
+    object(KUSTOMIZATION, "flux/root", { spec: { prune: true } }),
+    object(KUSTOMIZATION, "flux/child", { spec: { prune: true }, ...from("root") }),
+    object("core/Service", "shop/front", from("child")),
+  ];
+  const changes = (more) => changesIn(planOf({ ...LIVING, ...more }, seeing({ objects })));
+  assert.deepEqual(changes({ root: entry("kustomize.toolkit.fluxcd.io/v1:Kustomization", "flux/root") }), []);
+  assert.ok(changes({}).includes("suspend Kustomization flux/child"));
 });

@@ -1,16 +1,23 @@
 // Lists what bears on a teardown in one cluster. A listing that fails is recorded as unknown.
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDefined, unique } from "../../model/collections.js";
-import { asFailure } from "../../model/errors.js";
+import { asFailure, messageOf } from "../../model/errors.js";
 import { GITOPS_KINDS } from "../../model/gitops.js";
-import { KIND, type KubeObject, isCustomKind, objectInState, objectLabel } from "../../model/kube-object.js";
+import { KIND, type KubeObject, isCustomKind, marksOn, objectInState, objectLabel } from "../../model/kube-object.js";
 import type { ClusterApi, ClusterContents, ServedKind, Unlisted } from "../../model/kubernetes.js";
+import { marksKeep } from "../../model/marks.js";
 import type { Resource } from "../../model/resource.js";
+import { claimUidOf } from "../../model/volume.js";
 import { READ_IN_FULL, toBalanced, toNode, toVolume } from "./objects.js";
 import { listSoftOwned } from "./soft-secrets.js";
 
 const SECOND_TRY_AFTER_MS = 500;
 const CONTAINERS: readonly string[] = [KIND.namespace, KIND.definition, KIND.release];
+
+interface Listing {
+  readonly objects: readonly KubeObject[];
+  readonly unlisted?: Unlisted;
+}
 
 /** One dropped connection must not pass for a dead cluster. */
 export const twice = <Reply>(ask: () => Promise<Reply>): Promise<Reply> =>
@@ -21,7 +28,7 @@ export const twice = <Reply>(ask: () => Promise<Reply>): Promise<Reply> =>
   });
 
 /** Someone who may not list a kind everywhere may still list it where the stack's objects are. */
-async function listKind(api: ClusterApi, served: ServedKind, namespaces: readonly string[]) {
+async function listKind(api: ClusterApi, served: ServedKind, namespaces: readonly string[]): Promise<Listing> {
   const list = (namespace?: string) =>
     twice(() => (served.kind === KIND.secret ? listSoftOwned(api, namespace) : api.list(served.kind, { namespace })));
   try {
@@ -35,16 +42,27 @@ async function listKind(api: ClusterApi, served: ServedKind, namespaces: readonl
   }
 }
 
-/** The declared objects of other kinds, and whatever has a finalizer in a declared namespace. The engine can do without. */
-async function listOthers(api: ClusterApi, declared: readonly KubeObject[], kinds: readonly ServedKind[]) {
+/** The declared objects of other kinds, and whatever has a finalizer or is marked to stay in a declared namespace. */
+function listOthers(
+  api: ClusterApi,
+  declared: readonly KubeObject[],
+  kinds: readonly ServedKind[],
+): Promise<Listing[]> {
   const own = declared.filter(({ kind }) => kind === KIND.namespace).map(({ name }) => name);
   const names = new Set(declared.map(objectLabel));
-  const lists = kinds.flatMap(({ kind, namespaced }) => {
+  const matters = (each: KubeObject) =>
+    each.finalizers.length > 0 || marksKeep(marksOn(each)) || names.has(objectLabel(each));
+  const lists = kinds.flatMap((served) => {
+    const { kind, namespaced } = served;
     const used = declared.filter((each) => each.kind === kind).map(({ namespace }) => namespace);
-    const namespaces = unique([...used, ...(namespaced && !kind.endsWith("/Event") ? own : [])]);
-    return namespaces.map((namespace) => api.list(kind, { namespace }).catch((): KubeObject[] => []));
+    return unique([...used, ...(namespaced && !kind.endsWith("/Event") ? own : [])]).map((namespace) =>
+      twice(() => api.list(kind, { namespace })).then(
+        (objects) => ({ objects: objects.filter(matters) }),
+        (error: unknown) => ({ objects: [], unlisted: { ...served, why: messageOf(error), partly: false } }),
+      ),
+    );
   });
-  return (await Promise.all(lists)).flat().filter((each) => each.finalizers.length > 0 || names.has(objectLabel(each)));
+  return Promise.all(lists);
 }
 
 /** `entries` are the state's objects in it. Of a known cluster, the Nodes and the Services must be readable. */
@@ -85,15 +103,18 @@ export async function contentsOf(
       [...kinds.values()].filter((served) => !isCovered(served)),
     ),
   ]);
-  const all = [...others, ...secrets.flatMap(({ owners }) => owners), ...listed];
+  const all = [...others.flatMap(({ objects }) => objects), ...secrets.flatMap(({ owners }) => owners), ...listed];
+  const byUid = new Map(all.map((object) => [object.uid, object]));
   return {
     state: "up",
     nodes: ofKind(KIND.node).map(toNode),
     services: listed.map(toBalanced).filter(isDefined),
-    volumes: ofKind(KIND.volume).map(toVolume).filter(isDefined),
-    objects: [...new Map(all.map((object) => [object.uid, object])).values()],
+    volumes: ofKind(KIND.volume)
+      .map((volume) => toVolume(volume, byUid.get(claimUidOf(volume) ?? "")))
+      .filter(isDefined),
+    objects: [...byUid.values()],
     secrets,
-    unlisted: listings.map(({ unlisted }) => unlisted).filter(isDefined),
+    unlisted: [...listings, ...others].map(({ unlisted }) => unlisted).filter(isDefined),
     deadGroups,
   };
 }

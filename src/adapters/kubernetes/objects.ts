@@ -1,8 +1,9 @@
 // From the API's JSON to the model.
 import { isDefined } from "../../model/collections.js";
 import { GITOPS_KINDS } from "../../model/gitops.js";
-import { KIND, type KubeObject, fullName, groupOf, readMetadata } from "../../model/kube-object.js";
+import { KIND, type KubeObject, fullName, groupOf, marksOn, readMetadata } from "../../model/kube-object.js";
 import type { KubeNode, KubeVolume, LoadBalancerService, ServedKind } from "../../model/kubernetes.js";
+import { marksKeep } from "../../model/marks.js";
 import { asList, isProps, textAt, valueAt } from "../../model/values.js";
 import { claimOf, diskIdOf, isRetainedByItself } from "../../model/volume.js";
 
@@ -47,10 +48,11 @@ export function toNode({ name, spec, status }: KubeObject): KubeNode {
   return { name, machine, ready: asList(status?.conditions).some(isReady) };
 }
 
-export function toVolume(volume: KubeObject): KubeVolume | undefined {
+export function toVolume(volume: KubeObject, claim?: KubeObject): KubeVolume | undefined {
   const cloudId = diskIdOf(volume);
   if (!cloudId) return undefined;
-  return { name: fullName(volume), cloudId, claim: claimOf(volume), retained: isRetainedByItself(volume) };
+  const isMarked = [volume, claim].some((each) => each && marksKeep(marksOn(each)));
+  return { name: fullName(volume), cloudId, claim: claimOf(volume), retained: isMarked || isRetainedByItself(volume) };
 }
 
 /** Other controllers only repeat an address that is a Service's, or one that somebody else provides. */

@@ -1,6 +1,6 @@
 // The objects of one cluster, live or only in the state, and what would take each of them along.
 import { addTo, isDefined, unique } from "../../model/collections.js";
-import { GITOPS_KINDS, deploysElsewhere, keysOfApplied, keysOfApplier, prunes } from "../../model/gitops.js";
+import { GITOPS_KINDS, mayDeployHere, keysOfApplied, keysOfApplier, prunes } from "../../model/gitops.js";
 import { reachable } from "../../model/graph.js";
 import { KIND, type KubeObject, type ObjectName, fullName, objectInState } from "../../model/kube-object.js";
 import type { Resource } from "../../model/resource.js";
@@ -106,7 +106,7 @@ export class ObjectGraph {
     this.all.push(object);
     this.byKey.set(keyOf(object), object);
     if (uid) this.byUid.set(uid, object);
-    if (GITOPS_KINDS.includes(kind) && this.isLive(object) && !deploysElsewhere(object))
+    if (GITOPS_KINDS.includes(kind) && this.isLive(object) && mayDeployHere(object))
       for (const key of keysOfApplier(object)) addTo(this.appliers, key, object);
     if (kind === KIND.statefulSet && textAt(spec, "persistentVolumeClaimRetentionPolicy", "whenDeleted") === "Delete") {
       for (const template of asList(spec?.volumeClaimTemplates))

@@ -14,7 +14,7 @@ import type { Judgement } from "../verdicts.js";
 import type { Draft } from "./draft.js";
 import { planFinalizers } from "./finalized.js";
 import { Going } from "./going.js";
-import { findKept, isEnding } from "./holds.js";
+import { findKept, isEnding } from "./kept.js";
 import { planHandshakes } from "./operators.js";
 import { declaredSecrets, planSecrets } from "./secrets.js";
 import { type Site, idOf, lineFor } from "./sites.js";

@@ -1,6 +1,6 @@
 // Stops Argo CD and Flux from bringing back what the run deletes.
 import { unique } from "../../model/collections.js";
-import { GITOPS_KINDS, resumption, suspension } from "../../model/gitops.js";
+import { GITOPS_KINDS, deploysElsewhere, isTrackedBy, resumption, suspension } from "../../model/gitops.js";
 import { postOrder } from "../../model/graph.js";
 import { type KubeObject, objectLabel } from "../../model/kube-object.js";
 import { keyOf } from "../../model/stack-names.js";
@@ -29,7 +29,11 @@ export function planSuspensions(
   const stackKeys = unique(holders.map(({ urn }) => keyOf(splitUrn(urn))));
   const deleted = contents?.unproven ? [] : graph.all.filter(going.isPlanned);
   // A suspended one would not prune what it applied, which in a cluster that lives on is why it is deleted.
-  const appliersOf = (object: KubeObject) => graph.appliersOf(object).filter((each) => ending || !going.goes(each));
+  const appliersOf = (object: KubeObject) =>
+    graph
+      .appliersOf(object)
+      .filter((each) => !deploysElsewhere(each) || isTrackedBy(each, object))
+      .filter((each) => ending || going.threatsTo(each).length === 0);
   const suspend = postOrder(deleted.flatMap(appliersOf), appliersOf).filter((each) => suspension(each, stackKeys));
   const owed = GITOPS_KINDS.flatMap(graph.ofKind).filter((each) => graph.isLive(each) && resumption(each, stackKeys));
   const resume = ending ? [] : unique([...suspend, ...owed]);

@@ -1,7 +1,8 @@
 // A listing that failed is not an empty one. Where it could hide a disk or a database, the plan is refused.
+import { unique } from "../../model/collections.js";
 import { Refusal } from "../../model/errors.js";
-import { GITOPS_KINDS } from "../../model/gitops.js";
-import { KIND, type KubeObject, groupOf, isCustomKind, objectLabel } from "../../model/kube-object.js";
+import { GITOPS_KINDS, prunes } from "../../model/gitops.js";
+import { KIND, type KubeObject, groupOf, isCustomKind, isSnapshot, objectLabel } from "../../model/kube-object.js";
 import type { Unlisted } from "../../model/kubernetes.js";
 import { outsideManagerOf } from "../../model/outside.js";
 import { textAt } from "../../model/values.js";
@@ -18,7 +19,11 @@ function dependsOn(unlisted: Unlisted, deleted: readonly KubeObject[], { site: {
   const definition = deleted.find(
     (each) => each.kind === KIND.definition && each.name === `${plural}.${groupOf(kind)}`,
   );
-  if (outsideManagerOf(unlisted) || GITOPS_KINDS.includes(kind) || kind === KIND.snapshot) {
+  const isPrecious = outsideManagerOf(unlisted) !== undefined || GITOPS_KINDS.includes(kind) || isSnapshot(kind);
+  // What an applier prunes may be in any namespace.
+  const pruner = deleted.find(prunes);
+  if (pruner && (isPrecious || kind === KIND.claim || kind === KIND.volume)) return pruner;
+  if (isPrecious) {
     const templated = graph
       .ofKind(KIND.definition)
       .find((each) => each.name === `${plural}.${groupOf(kind)}` && going.threatsTo(each).length > 0);
@@ -62,7 +67,7 @@ export function weighUnknowns(draft: Draft): void {
   if (unknown.length > 0)
     warnings.push(
       `In ${site.title}, ${listOf(
-        unknown.map(({ plural }) => plural),
+        unique(unknown.map(({ plural }) => plural)),
         6,
       )} could not be listed: ${unknown[0]!.why}.`,
     );

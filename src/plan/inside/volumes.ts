@@ -34,7 +34,10 @@ function isGivenUp(volume: KubeObject, draft: Draft, leftovers: readonly JudgedL
   const isDiskKept =
     leftovers.some(({ found, reason }) => found.cloudId === disk && reason.code === "foreign") ||
     [...judgement.verdicts].some(([{ cloudId }, { action }]) => disk && cloudId === disk && action !== "delete");
-  if (isRetainedByItself(volume) || kept.has(volume) || isDiskKept) return false;
+  const claim = site.graph.withUid(claimUidOf(volume));
+  const isClaimKept =
+    !!claim && (kept.has(claim) || (site.graph.entriesOf(claim).length > 0 && !going.isPlanned(claim)));
+  if (isRetainedByItself(volume) || kept.has(volume) || isClaimKept || isDiskKept) return false;
   if (site.graph.entriesOf(volume).length > 0) return going.isPlanned(volume);
   return (
     !site.contents?.unproven && (context.choices.deleteVolumes === true || ownershipOf(marksOn(volume)) === "owned")
@@ -49,7 +52,7 @@ export function planVolumes(
 ): { work: VolumeWork; step?: string } {
   const { site, going, order, ending, lines, disks } = draft;
   const { graph, contents } = site;
-  const [retain, erase, changes, held] = [[] as string[], [] as string[], [] as string[], new Set<string>()];
+  const [retain, erase, changes] = [[] as string[], [] as string[], [] as string[]];
   const swept = new Set(leftovers.filter(({ action }) => action === "delete").map(({ found }) => found.cloudId));
   const drivers = idsOf(going.entries.filter((entry) => graph.objectOf(entry) && mayBeDriver(graph.objectOf(entry)!)));
 
@@ -67,10 +70,7 @@ export function planVolumes(
     const isChanged = threats.length > 0 && (erased ? isRetainedNow(volume) : !isSwept && !isRetainedNow(volume));
     if (erased || isSwept) erase.push(volume.uid);
     else if (threats.length > 0) retain.push(volume.uid);
-    if (isChanged) {
-      changes.push(`set ${objectLabel(volume)} ${erased ? "back to Delete" : "to Retain"}`);
-      for (const threat of threats) held.add(threat);
-    }
+    if (isChanged) changes.push(`set ${objectLabel(volume)} ${erased ? "back to Delete" : "to Retain"}`);
 
     const disk = { ...detailsOf(volume), ...(!erased && { retained: true as const }) };
     if (erased && claim) order.putBefore(id, going.goneAfter(claim));
@@ -98,10 +98,7 @@ export function planVolumes(
   const atRisk = (kind: string) =>
     isKnown ? graph.ofKind(kind).filter((each) => going.threatsTo(each).length > 0) : [];
   const unbound = atRisk(KIND.claim).filter((claim) => graph.isLive(claim) && !textAt(claim.spec, "volumeName"));
-  for (const claim of unbound) {
-    changes.push(`set the volume of ${objectLabel(claim)} to Retain, if it has one by then`);
-    for (const threat of going.threatsTo(claim)) held.add(threat);
-  }
+  for (const claim of unbound) changes.push(`set the volume of ${objectLabel(claim)} to Retain, if it has one by then`);
   const work = {
     retain,
     erase,
@@ -110,6 +107,7 @@ export function planVolumes(
   };
   if (changes.length === 0) return { work };
   const step = order.addStep("volumes", site.id, `secure the volumes of ${site.title}`, { changes });
-  order.putBehind(step, [...held]);
+  // An operator may delete a claim that nothing shows to be its own.
+  order.putBehind(step, busy);
   return { work, step };
 }

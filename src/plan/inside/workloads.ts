@@ -9,7 +9,8 @@ import type { Removal } from "../../model/site-work.js";
 import type { Context } from "../context.js";
 import { deletedWith, findSpared } from "../spared.js";
 import type { Judgement } from "../verdicts.js";
-import { findKept, takesAlong } from "./holds.js";
+import { takesAlong } from "./holds.js";
+import { findKept } from "./kept.js";
 import { type Site, idOf, lineFor } from "./sites.js";
 
 function makerOf({ graph }: Site, object: KubeObject): string | undefined {
