@@ -3,10 +3,14 @@ import { scratchFolder } from "../files.js";
 import { SandboxError, main } from "../sandbox/processes.js";
 import { startSandbox } from "../sandbox/sandbox.js";
 import { timedBackend } from "../sandbox/timed/backend.js";
+import { drain } from "./drain.js";
 import * as engine from "./engine.js";
 import * as startUp from "./start-up.js";
 
-const BENCHMARKS = { ...startUp, ...engine };
+const BENCHMARKS = { ...startUp, ...engine, drain };
+
+// Node.js reads these at every start, which would pad the baselines.
+delete process.env.NODE_EXTRA_CA_CERTS;
 
 async function inSandbox(name) {
   const sandbox = await startSandbox(scratchFolder(), { kubernetes: name === "eks" });

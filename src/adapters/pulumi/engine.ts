@@ -11,7 +11,13 @@ import { EngineEvents, type StepListener, failureFrom } from "./engine-events.js
 import { Ledger } from "./ledger.js";
 import type { PulumiStack, Snapshot } from "./stack.js";
 import { entriesOf } from "./state.js";
-import { overreaching, requireNoOtherDependents, stillPresent, targetArguments } from "./targets.js";
+import {
+  oneForEachProvider,
+  overreaching,
+  requireNoOtherDependents,
+  stillPresent,
+  targetArguments,
+} from "./targets.js";
 
 /** The state that one run left is taken as the start of the next only if that follows at once. */
 const SNAPSHOT_FRESH_MS = 500;
@@ -21,6 +27,9 @@ export const MOST_TARGET_BYTES = process.platform === "win32" ? 24_000 : 500_000
 /** From this many targets on, checkpoints cost more than the rest of a run. */
 const MANY_TARGETS = 100;
 const NO_CHECKPOINTS = { PULUMI_SKIP_CHECKPOINTS: "true", PULUMI_EXPERIMENTAL: "true" };
+
+/** The engine's time grows with the targets times the state. A sample still shows locks and missing plugins. */
+const MOST_PREVIEWED = 300;
 
 const urnsOf = (resources: readonly Resource[]) => new Set(resources.map(({ urn }) => urn));
 
@@ -45,7 +54,8 @@ export class PulumiEngine {
     const waiting = reachable([...stranded, ...overreaching(going, resources)], (each) =>
       recordedNeeds(each).map((id) => byId.get(id)!),
     );
-    const targets = going.filter((resource) => !waiting.has(resource));
+    const ready = going.filter((resource) => !waiting.has(resource));
+    const targets = ready.length > MOST_PREVIEWED ? oneForEachProvider(ready, resources) : ready;
     const fits = targets.reduce((bytes, { urn }) => bytes + urn.length, 0) < MOST_TARGET_BYTES;
     const previewable = targets.length > 0 && fits && overreaching(targets, resources).length === 0;
     const [state, preview] = await Promise.allSettled([this.stack.snapshot(), previewable && this.preview(targets)]);
@@ -152,7 +162,11 @@ export class PulumiEngine {
     const known = this.fresh();
     if (known && !known.exported && stranded.length === 0 && overreaching(targets, known.resources).length === 0) {
       this.latest = undefined;
-      return { resources: known.resources, present: stillPresent(targets, known.resources), aliases: new Map<string, string>() };
+      return {
+        resources: known.resources,
+        present: stillPresent(targets, known.resources),
+        aliases: new Map<string, string>(),
+      };
     }
     const state = await this.current();
     const present = stillPresent(targets, state.resources);
@@ -162,7 +176,8 @@ export class PulumiEngine {
     const [going, taken] = [urnsOf(present), urnsOf(state.resources)];
     if ([...aliases.values()].some((alias) => taken.has(alias)))
       throw new Failure("fatal", `cannot target ${listOf(globs.map(label))}`);
-    if (present.length === 0 || stranded.length + aliases.size === 0) return { resources: state.resources, present, aliases };
+    if (present.length === 0 || stranded.length + aliases.size === 0)
+      return { resources: state.resources, present, aliases };
 
     // Cutting the ties to later runs' targets as well saves an edit for each run.
     const components = urnsOf(state.resources.filter(({ custom, urn }) => !custom && !going.has(urn)));

@@ -38,6 +38,14 @@ export function stillPresent(approved: readonly Resource[], state: readonly Reso
   return present;
 }
 
+/** Of those that nothing depends on, and that can therefore be targets by themselves. */
+export function oneForEachProvider(targets: readonly Resource[], state: readonly Resource[]): Resource[] {
+  const needed = new Set(state.flatMap(recordedNeeds));
+  const twins = new Set(state.filter(({ replaced }) => replaced).map(({ urn }) => urn));
+  const free = targets.filter(({ id, urn }) => !needed.has(id) && !twins.has(urn) && !urn.includes("*"));
+  return [...new Map(free.map((each) => [each.provider, each])).values()];
+}
+
 export function requireNoOtherDependents(going: readonly Resource[], state: readonly Resource[]): void {
   const ids = new Set(going.map(({ id }) => id));
   const dependents = state.filter((other) => !ids.has(other.id) && recordedNeeds(other).some((id) => ids.has(id)));
