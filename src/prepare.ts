@@ -45,7 +45,7 @@ function knownOf(options: PlanOptions, backend: Backend, stacks: readonly Pulumi
     resources: resourcesIn(stacks),
     warnings: [...warnings, ...unread, ...stacks.flatMap((stack) => stack.warnings)],
   };
-  return { stacks, projects, ...known(options, configOf(projects), states) };
+  return { stacks, projects, ...known(options, configOf(projects, stacks), states) };
 }
 
 /** A plan records only the caller's own choices, so that a saved one never outweighs a later teardown.yaml. */
@@ -63,7 +63,7 @@ export async function openStacks(options: PlanOptions) {
 
 export async function prepareLive(options: PlanOptions, approved?: Plan) {
   const backend = await Backend.open(await openProject(options));
-  const { stacks, uses, warnings } = await selectStacks(backend, options, approved);
+  const { stacks, uses, heldElsewhere, warnings } = await selectStacks(backend, options, approved);
   const { projects, facts, settings } = knownOf(options, backend, stacks, warnings);
   const journals = new Journals(stacks);
   const clusters = findClusters(facts.resources, settings, await journals.read());
@@ -81,7 +81,7 @@ export async function prepareLive(options: PlanOptions, approved?: Plan) {
     ),
   );
   const decision = decide(
-    { ...facts, clusters, live: { ...live, drift: new Map(drifts.flatMap((drift) => [...drift])) } },
+    { ...facts, clusters, heldElsewhere, live: { ...live, drift: new Map(drifts.flatMap((drift) => [...drift])) } },
     settings,
   );
   return { projects, stacks, journals, access, decision: completed(options, decision, uses) };

@@ -12,7 +12,8 @@ import { reachable } from "./model/graph.js";
 import { DEFAULT_PARALLEL, type PlanOptions } from "./model/options.js";
 import type { Plan } from "./model/plan.js";
 import type { Resource } from "./model/resource.js";
-import { shortName } from "./model/stack-names.js";
+import { organizationIn, shortName } from "./model/stack-names.js";
+import { splitUrn } from "./model/urn.js";
 import { listOf } from "./model/words.js";
 import { findClusters } from "./plan/index.js";
 import { findUses } from "./plan/stack-uses.js";
@@ -23,8 +24,15 @@ export const resourcesIn = (stacks: readonly PulumiStack[]): Resource[] => stack
 export const projectsOf = ({ own }: Backend, stacks: readonly PulumiStack[]): Project[] =>
   unique([own, ...stacks.flatMap(({ project }) => project ?? [])]);
 
-export const configOf = (projects: readonly Project[]): Config =>
-  mergeConfigs(projects.map(({ name, file }) => ({ project: name, config: file.config })));
+/** A file is for the stacks that were opened through its folder, even if their URNs name the project otherwise. */
+export function configOf(projects: readonly Project[], stacks: readonly PulumiStack[]): Config {
+  if (stacks.every(({ project }) => project === projects[0])) return projects[0]!.file.config;
+  const files = projects.map((project) => {
+    const [first] = resourcesIn(stacks.filter((stack) => stack.project === project));
+    return { project: first ? splitUrn(first.urn).project : project.name, config: project.file.config };
+  });
+  return mergeConfigs(files);
+}
 
 export async function openAll(
   backend: Backend,
@@ -59,13 +67,12 @@ function requireApproved(names: readonly string[], approved: Plan | undefined): 
 export async function namesIn(backend: Backend, options: PlanOptions, approved?: Plan) {
   const { names, warnings } = await chooseStacks(backend, options);
   requireApproved(names, approved);
-  const organizationOf = (name: string) => name.split("/").slice(0, -1)[0];
   const spellings = [
     ...groupBy(await stillThere(backend, names, approved), (name) => keyOfName(backend, name)).values(),
   ];
   for (const same of spellings) {
     // Their resources would have the same URNs.
-    if (unique(same.flatMap((name) => organizationOf(name) ?? [])).length > 1)
+    if (unique(same.flatMap((name) => organizationIn(name) ?? [])).length > 1)
       throw new Refusal(`Stacks ${listOf(same)} differ only in their organization. Take them one at a time.`);
   }
   const none = names.length + warnings.length === 0 ? ["No stack passes the selection."] : [];
@@ -80,17 +87,24 @@ export async function selectStacks(backend: Backend, options: PlanOptions, appro
     openAll(backend, chosen.names, options),
     readNeighbours(backend, chosen.names, options),
   ]);
-  const { dependencies } = configOf([backend.own, ...backend.declared]);
+  const dependencies = [backend.own, ...backend.declared].flatMap(({ name, file }) =>
+    file.config.dependencies.map((dependency) => ({ ...dependency, project: name })),
+  );
 
   let stacks = named;
   for (;;) {
     const [resources, names] = [resourcesIn(stacks), stacks.map(({ name }) => name)];
     const others = neighbours.resources.filter(({ stack }) => !names.includes(stack));
-    const settings = withConfig(options, configOf(projectsOf(backend, stacks)), resources);
+    const settings = withConfig(options, configOf(projectsOf(backend, stacks), stacks), resources);
     const uses = findUses([...resources, ...others], findClusters(resources, settings), dependencies);
     const usersOf = (stack: string) => uses.filter(({ used }) => used === stack).map(({ user }) => user);
     const users = options.withDependents ? [...reachable(names, usersOf)].slice(names.length) : [];
-    if (users.length === 0) return { stacks, uses, warnings: [...chosen.warnings, ...neighbours.warnings] };
+    if (users.length === 0) {
+      const held = others.flatMap(({ external, cloudId, stack }) =>
+        cloudId && !external ? [[cloudId, stack] as const] : [],
+      );
+      return { stacks, uses, heldElsewhere: new Map(held), warnings: [...chosen.warnings, ...neighbours.warnings] };
+    }
     requireApproved(users, approved);
     // Their secrets may show further users.
     stacks = [...stacks, ...(await openAll(backend, users, options))];

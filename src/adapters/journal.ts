@@ -35,11 +35,17 @@ export class Journal {
     private readonly resources: readonly Resource[],
   ) {}
 
+  static async isIn(files: StackFiles): Promise<boolean> {
+    return (await files.read(FILE)) !== undefined;
+  }
+
   async read(): Promise<readonly ClusterMemory[]> {
-    const stored = await this.load();
-    const known = new Set(stored?.entries);
-    // Anything new in the state means that the stack was deployed again since.
-    return stored && this.resources.every((resource) => known.has(digest(resource))) ? stored.clusters : [];
+    return (await this.loadIfCurrent())?.clusters ?? [];
+  }
+
+  /** Whether a teardown has deleted a part of the stack, and did not end. */
+  async isHalfDone(): Promise<boolean> {
+    return ((await this.loadIfCurrent())?.entries.length ?? 0) > this.resources.length;
   }
 
   async write(clusters: readonly ClusterMemory[]): Promise<void> {
@@ -53,6 +59,13 @@ export class Journal {
 
   async clear(): Promise<void> {
     await this.files.remove(FILE);
+  }
+
+  /** Anything new in the state means that the stack was deployed again since. */
+  private async loadIfCurrent(): Promise<Stored | undefined> {
+    const stored = await this.load();
+    const known = new Set(stored?.entries);
+    return this.resources.every((resource) => known.has(digest(resource))) ? stored : undefined;
   }
 
   private async load(): Promise<Stored | undefined> {

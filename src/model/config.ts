@@ -106,7 +106,6 @@ export function mergeConfigs(files: readonly { project?: string; config: Config 
     ...files[0]!.config,
     marks: scoped(({ marks }) => marks),
     clusters: scoped(({ clusters }) => clusters),
-    dependencies: scoped(({ dependencies }) => dependencies),
     operators: files.flatMap(({ config }) => config.operators),
     overrides: Object.fromEntries(overrides.sort(([, a], [, b]) => LIFECYCLES.indexOf(b) - LIFECYCLES.indexOf(a))),
   };

@@ -89,6 +89,8 @@ export interface Found extends CloudObject {
   readonly declared?: boolean;
   /** People keep such things on purpose, which leaves no trace in the cloud. So `owners` alone does not sweep it. */
   readonly mayBeKept?: boolean;
+  /** No controller made it, so a Service that names it has only joined it, and that is no mark. */
+  readonly isUsersOwn?: boolean;
   /** The cloud ids of what a controller made it for. It is a mark if one of those is the cluster's and goes. */
   readonly madeFor?: readonly string[];
   /** The machine that it is attached to. That is a mark only on a network that goes: elsewhere it may be wanted. */
@@ -143,6 +145,8 @@ export interface Facts {
   readonly resources: readonly Resource[];
   readonly clusters: readonly Cluster[];
   readonly marks: readonly PlacedMark[];
+  /** The cloud ids that other stacks manage, each with its stack. */
+  readonly heldElsewhere?: ReadonlyMap<string, string>;
   readonly operators?: readonly DeclaredOperator[];
   readonly warnings: readonly string[];
   /** Absent when nothing was contacted. */

@@ -31,6 +31,9 @@ export interface Resource {
   readonly outputs: Props;
 }
 
+/** The entry that stands for the stack itself, and holds its outputs. */
+export const STACK_TYPE = "pulumi:pulumi:Stack";
+
 /** An entry with nothing behind it in any cloud: the stack itself, a component, a provider or a stack reference. */
 export const isBookkeeping = (resource: Resource): boolean => !resource.custom || resource.type.startsWith("pulumi:");
 
@@ -69,7 +72,8 @@ function tagSources(resource: Tagged, props: Props): unknown[] {
 export function tagsOf(resource: Tagged): Tags {
   const entries: [string, string][] = [];
   for (const source of [...tagSources(resource, resource.inputs), ...tagSources(resource, resource.outputs)]) {
-    for (const [key, value] of source ? tagEntries(source) : []) if (typeof value === "string") entries.push([key, value]);
+    for (const [key, value] of source ? tagEntries(source) : [])
+      if (typeof value === "string") entries.push([key, value]);
   }
   return Object.fromEntries(entries);
 }

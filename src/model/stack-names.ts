@@ -15,6 +15,8 @@ export const shortName = (name: string): string => name.split("/").at(-1)!;
 export const projectIn = (name: string): string | undefined =>
   name.split("/").length === 3 ? name.split("/")[1] : undefined;
 
+export const organizationIn = (name: string): string | undefined => name.split("/").slice(0, -1)[0];
+
 export const keyOf = ({ project, stack }: StackId): string => `${project}/${stack}`;
 
 export const isGlob = (name: string): boolean => name.includes("*");

@@ -92,6 +92,8 @@ export function findLeftovers(
   const goesAlong = ({ sort, cloudId, madeBy = [], pluggedInto = "" }: Found) =>
     going.has(pluggedInto) || (sort === "obstacle" && [cloudId, ...madeBy].some((id) => going.has(id)));
 
+  for (const [id, { found, reason }] of byId)
+    if (reason.code === "foreign" && goesAlong(found) && !found.objection) byId.delete(id);
   for (const found of live?.inventory?.found ?? []) {
     const ground = groundOf(found);
     if (!ground || byId.has(found.id) || inState.has(found.cloudId) || goesAlong(found)) continue;

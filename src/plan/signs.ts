@@ -75,6 +75,7 @@ export class Signs {
   }
 
   markOn(found: Found): string | undefined {
+    if (found.isUsersOwn) return undefined;
     const recorded = lookUp(this.evidence.recorded, found);
     const tagged = this.namesUs(found) && !this.doubtAboutTag(found) && `tagged for cluster ${this.evidence.cluster}`;
     const mark = (found.hostname && recorded) || tagged || recorded;

@@ -3,6 +3,7 @@ import { addTo, groupBy, idsOf } from "../model/collections.js";
 import type { Decision } from "../model/decision.js";
 import { reachable } from "../model/graph.js";
 import type { Plan, Step } from "../model/plan.js";
+import { STACK_TYPE } from "../model/resource.js";
 import { describeUse } from "../model/stack-names.js";
 import { type Use, ordering } from "./stack-uses.js";
 
@@ -36,7 +37,9 @@ function withBarriers({ plan, resources }: Decision, uses: readonly Use[]): Plan
 
 /** With --only or --phase, a user is in the way only of what it is known to need. */
 function usersInTheWay({ plan }: Decision, uses: readonly Use[]): Use[] {
-  const deleted = plan.resources.filter(({ action, bookkeeping, urn }) => action === "delete" && urn && !bookkeeping);
+  const deleted = plan.resources.filter(
+    ({ action, bookkeeping, urn, type }) => action === "delete" && urn && (!bookkeeping || type === STACK_TYPE),
+  );
   const [ids, stacks] = [new Set(idsOf(deleted)), new Set(deleted.map(({ stack }) => stack))];
   const isPart = (plan.choices.only ?? plan.choices.phase) !== undefined;
   const endsCluster = (stack: string) => plan.clusters.some((cluster) => cluster.ending && cluster.stack === stack);

@@ -5,11 +5,20 @@ import { Refusal } from "../model/errors.js";
 import type { Cluster } from "../model/facts.js";
 import { cycleGroups, reachable } from "../model/graph.js";
 import { sameServer } from "../model/kubeconfig.js";
-import { type Resource, isBookkeeping, isKubernetesObject, property } from "../model/resource.js";
+import { type Resource, STACK_TYPE, isBookkeeping, isKubernetesObject, property } from "../model/resource.js";
 import { globMatcher } from "../model/selector.js";
-import { type StackId, type StackUse, keyOf, projectIn, shortName } from "../model/stack-names.js";
+import {
+  FILE_ORGANIZATION,
+  type StackId,
+  type StackUse,
+  keyOf,
+  organizationIn,
+  projectIn,
+  shortName,
+} from "../model/stack-names.js";
 import { splitUrn } from "../model/urn.js";
 import { label, listOf } from "../model/words.js";
+import { linkObjects } from "./containers.js";
 import { bodyOf } from "./fate.js";
 import { References } from "./references.js";
 import { STACK_REFERENCE, findStackReferences } from "./stack-references.js";
@@ -22,13 +31,20 @@ export interface Use extends StackUse {
 
 type Stacks = ReadonlyMap<string, StackId>;
 
+/** A listing leaves the default organization out of a name, and writes any other as ORGANIZATION/STACK. */
+function isElsewhere(reference: string, used: string, user: string): boolean {
+  const [meant, actual] = [reference, used].map(organizationIn);
+  const isUsersOwn = !projectIn(user) && organizationIn(user) === meant && meant !== FILE_ORGANIZATION;
+  return meant !== undefined && (actual === undefined ? isUsersOwn : actual !== meant);
+}
+
 function referenced(state: State, stacks: Stacks): Use[] {
   const byKey = new Map([...stacks].map(([name, id]) => [keyOf(id), name]));
   return state.resources.flatMap((reference) => {
     const name = reference.type === STACK_REFERENCE && (property(reference, "name") ?? reference.cloudId);
     const project = (name && projectIn(name)) || stacks.get(reference.stack)!.project;
     const used = name && byKey.get(keyOf({ project, stack: shortName(name) }));
-    return used
+    return used && !isElsewhere(name, used, reference.stack)
       ? { user: reference.stack, used, how: "reference", why: "it has a stack reference to it", needed: [] }
       : [];
   });
@@ -55,6 +71,7 @@ function declared(dependencies: readonly Dependency[], stacks: Stacks): Use[] {
 
 function inferred(state: State, clusters: readonly Cluster[]): Use[] {
   const references = new References(state);
+  const { containersOf } = linkObjects(state);
   const fromOutputs = findStackReferences(state);
   const identity = ({ type, cloudId }: Resource) => `${type} ${cloudId}`;
   const real = state.resources.filter((each) => !isBookkeeping(each));
@@ -81,11 +98,12 @@ function inferred(state: State, clusters: readonly Cluster[]): Use[] {
       !to.external && !made.get(identity(to))?.some(({ stack }) => stack === from.stack);
     const targets = [...read, ...references.pastedIds(from), ...fromOutputs(from)].filter(isAnothers);
     const server = isKubernetesObject(from) ? state.server(from.provider) : undefined;
+    const containers = containersOf(from).filter((to) => !to.external && sameServer(server, state.server(to.provider)));
     const homes = server
       ? clusters.filter((cluster) => serversOf(cluster).some((each) => sameServer(each, server)))
       : [];
     return [
-      ...targets.map((to) => use(from, to.stack, `needs ${label(to)}`, [to])),
+      ...[...targets, ...containers].map((to) => use(from, to.stack, `needs ${label(to)}`, [to])),
       ...homes.map((cluster) => use(from, cluster.stack, `is in cluster ${cluster.name}`, bodyOf(cluster))),
     ];
   });
@@ -116,7 +134,7 @@ export function findUses(
   );
   if (stacks.size < 2) return [];
   const state = new State(resources);
-  const hasSubstance = new Set(resources.filter((each) => !isBookkeeping(each)).map(({ stack }) => stack));
+  const hasSubstance = new Set(resources.filter(({ type }) => type !== STACK_TYPE).map(({ stack }) => stack));
   const all = [...referenced(state, stacks), ...declared(dependencies, stacks), ...inferred(state, clusters)];
   const pairs = groupBy(
     all.filter(({ user, used }) => user !== used && hasSubstance.has(user)),

@@ -73,7 +73,9 @@ export function planSweep(
 
   const kept = [...evidence.spared.keys()];
   const foreign = new Set(
-    leftovers.filter(({ reason }) => reason.code === "foreign").map(({ found }) => found.cloudId),
+    leftovers
+      .filter(({ reason }) => reason.code === "foreign")
+      .flatMap(({ found }) => [found.cloudId, found.hostname?.toLowerCase()]),
   );
   const loadBalancers = [...evidence.recorded.keys()].filter((known) => !foreign.has(known));
   const memory = {

@@ -1,37 +1,88 @@
-// What a cluster's own objects, and an earlier run, say about things in the cloud.
+// What a cluster's own objects, the states and an earlier run say about things in the cloud.
+import { isDefined } from "../model/collections.js";
 import type { Cluster, Facts } from "../model/facts.js";
+import { kindKey } from "../model/kinds/index.js";
+import type { LoadBalancerService } from "../model/kubernetes.js";
 import { marksKeep } from "../model/marks.js";
+import { type Resource, isKubernetesObject, property, tagsOf } from "../model/resource.js";
+import { asList, textAt, valueAt } from "../model/values.js";
 import { serviceName } from "../model/words.js";
 import { contentsOf } from "./fate.js";
 
 export const EARLIER = "recorded as this cluster's";
 
+type Testimony = readonly (readonly [known: string, why: string])[];
+
+const ofKind = ({ resources }: Facts, ...kinds: string[]) =>
+  resources.filter((each) => isKubernetesObject(each) && kinds.includes(kindKey(each.type)));
+
+/** A Service or an Ingress as its stack last saw it, which is all there is once the cluster is dead. */
+function asDeployed(entry: Resource): LoadBalancerService {
+  const [tags, [name = "", namespace = ""]] = [tagsOf(entry), entry.cloudId?.split("/").reverse() ?? []];
+  const annotation = (ending: string) => Object.entries(tags).find(([key]) => key.endsWith(ending))?.[1];
+  const served = asList(valueAt(entry.outputs, "status", "loadBalancer", "ingress"));
+  return {
+    ...{ namespace, name, uid: "", labels: tags },
+    hostnames: served.flatMap((each) => [textAt(each, "ip"), textAt(each, "hostname")]).filter(isDefined),
+    balancerId: annotation(".openstack.org/load-balancer-id"),
+    askedAddress: property(entry, "spec", "loadBalancerIP") ?? annotation("/floatingip"),
+    keepsAddress: annotation("/keep-floatingip") === "true",
+  };
+}
+
+function readService(service: LoadBalancerService, facts: Facts): Record<"recorded" | "spared", Testimony> {
+  const { hostnames, balancerId, askedAddress, keepsAddress, labels } = service;
+  const name = serviceName(service);
+  const known = [...hostnames.map((host) => host.toLowerCase()), balancerId].filter(isDefined);
+  const keptHosts = keepsAddress ? hostnames : [askedAddress];
+  // An address and its load balancer answer to the same host name, and only the address is meant.
+  const addresses = (facts.live?.inventory?.found ?? []).filter(
+    ({ mayBeKept, hostname = "", madeFor }) =>
+      mayBeKept && (keptHosts.includes(hostname) || (keepsAddress && madeFor?.includes(balancerId ?? ""))),
+  );
+  return {
+    recorded: known.filter((each) => !keptHosts.includes(each)).map((each) => [each, `made for Service ${name}`]),
+    spared: [
+      ...addresses.map(
+        ({ cloudId }) => [cloudId, `its Service ${name} ${keepsAddress ? "marks it to keep" : "supplied it"}`] as const,
+      ),
+      ...(marksKeep(labels) ? known : []).map((each) => [each, `its Service ${name} is marked to stay`] as const),
+    ],
+  };
+}
+
+function retainedDisks(cluster: Cluster, facts: Facts): Testimony {
+  const claims = ofKind(facts, "core/PersistentVolumeClaim").filter(({ retained }) => retained);
+  const live = (contentsOf(cluster, facts)?.volumes ?? []).filter(
+    ({ retained, claim }) => retained || claims.some(({ cloudId }) => cloudId === claim),
+  );
+  const declared = ofKind(facts, "core/PersistentVolume")
+    .filter((each) => each.retained || property(each, "spec", "persistentVolumeReclaimPolicy") === "Retain")
+    .map((each) => property(each, "spec", "csi", "volumeHandle"));
+  const disks = [...live.map(({ cloudId }) => cloudId), ...declared.filter(isDefined)];
+  return disks.map((cloudId) => [cloudId, "its PersistentVolume or its claim is to be retained"]);
+}
+
 /** Both are keyed by host name or cloud id, and give the reason. */
 export function testimonyOf(cluster: Cluster, facts: Facts): Record<"recorded" | "spared", Map<string, string>> {
-  const recorded = new Map(cluster.loadBalancers.map((known) => [known, EARLIER]));
-  const spared = new Map(cluster.kept?.map((known) => [known, "the cluster itself had marked it to stay"]));
   const { services = [], volumes = [] } = contentsOf(cluster, facts) ?? {};
-  const addresses = facts.live?.inventory?.found.filter(({ mayBeKept }) => mayBeKept) ?? [];
-
-  for (const service of services) {
-    const { hostnames, balancerId, askedAddress, keepsAddress, labels } = service;
-    const name = serviceName(service);
-    const hosts = hostnames.map((host) => host.toLowerCase());
-    const ids = balancerId ? [balancerId] : [];
-    const keptHosts = keepsAddress ? hosts : askedAddress ? [askedAddress] : [];
-    for (const known of [...hosts.filter((host) => !keptHosts.includes(host)), ...ids])
-      recorded.set(known, `made for Service ${name}`);
-    // An address and its load balancer answer to the same host name, and only the address is meant.
-    for (const { cloudId, hostname = "", madeFor } of addresses) {
-      if (keptHosts.includes(hostname) || (keepsAddress && madeFor?.includes(balancerId ?? "")))
-        spared.set(cloudId, `its Service ${name} ${keepsAddress ? "marks it to keep" : "supplied it"}`);
-    }
-    if (marksKeep(labels))
-      for (const known of [...hosts, ...ids]) spared.set(known, `its Service ${name} is marked to stay`);
-  }
-  for (const { name, cloudId, retained } of volumes) {
-    recorded.set(cloudId, `the disk of PersistentVolume ${name}`);
-    if (retained) spared.set(cloudId, "its PersistentVolume has the reclaim policy Retain");
-  }
-  return { recorded, spared };
+  const live = services.map((service) => readService(service, facts));
+  // A state may be out of date, so it can save but not condemn.
+  const deployed = ofKind(facts, "core/Service", "networking.k8s.io/Ingress").map((each) =>
+    readService(asDeployed(each), facts),
+  );
+  const held = (facts.live?.inventory?.found ?? []).filter(({ cloudId }) => facts.heldElsewhere?.has(cloudId));
+  return {
+    recorded: new Map([
+      ...cluster.loadBalancers.map((known) => [known, EARLIER] as const),
+      ...live.flatMap(({ recorded }) => recorded),
+      ...volumes.map(({ name, cloudId }) => [cloudId, `the disk of PersistentVolume ${name}`] as const),
+    ]),
+    spared: new Map([
+      ...(cluster.kept ?? []).map((known) => [known, "an earlier run found it marked to stay"] as const),
+      ...[...deployed, ...live].flatMap(({ spared }) => spared),
+      ...retainedDisks(cluster, facts),
+      ...held.map(({ cloudId }) => [cloudId, `stack ${facts.heldElsewhere!.get(cloudId)} holds it`] as const),
+    ]),
+  };
 }

@@ -123,22 +123,28 @@ test("a circle of stacks is refused by name, and ids that only point at each oth
 });
 
 test("a failure holds back only what it must, no more than --parallel stacks run at once, and the saved plan finishes it", async () => {
-  const { add, destroy, teardown, names, cwd } = project("previews");
+  const { add, destroy, teardown, plan, names, cwd } = project("previews");
   const [fault, page, saved] = ["fault", "run.html", "plan.json"].map((file) => join(cwd, file));
   writeFileSync(fault, "");
   add("base", { net: thing() });
   add("spare", { other: thing({ outputs: { deleteMs: 500 } }) });
   const below = referenceTo("base");
   add("good", { below, cluster: thing({ outputs: { deleteMs: 500 } }) });
-  add("stuck", { below, '<b onload="x">': thing({ outputs: { failsWhile: fault } }) });
+  add(
+    "stuck",
+    { below, '<b onload="x">': thing({ outputs: { failsWhile: fault } }), easy: thing() },
+    { hoursAgo: 100 },
+  );
   succeeded(await teardown("plan", "--stack", "*", "--remove", "--out", saved));
 
   const { code, stdout } = await destroy("--plan", saved, "--parallel", "1", "--report", page);
   assert.deepEqual([code, ["base", "good", "spare"].map(names)], [1, [["net"], undefined, undefined]], stdout);
   assert.ok(wentBefore("good/cluster", "spare/other") || wentBefore("spare/other", "good/cluster"));
   const html = readFileSync(page, "utf8");
-  assert.match(html, /Incomplete[^]*Remaining \(2\)[^]*the cloud says no[^]*Timeline[^]*Deleted \(2\)/);
+  assert.match(html, /Incomplete[^]*Remaining \(2\)[^]*the cloud says no[^]*Timeline[^]*Deleted \(3\)/);
   assert.doesNotMatch(html, /<b |<script|src=|href=/);
+
+  assert.deepEqual((await plan("--older-than", "72h")).stacks, ["stuck"], "the failed run has not made it young");
 
   rmSync(fault);
   succeeded(await destroy("--plan", saved));

@@ -368,3 +368,42 @@ test("a Magnum cluster is known by its id and not by its name, and its own serve
   );
   assert.deepEqual([verdicts.heat, verdicts.capi, verdicts.namesake, plan.blockers], [SWEPT, SWEPT, undefined, []]);
 });
+
+test("a user's load balancer stays, though a Service names it and it has no tag, in a rerun too", () => {
+  const mine = { name: "mine", description: "", tags: [] };
+  const listed = { balancers: [balancer("mine", "prod", mine)], addresses: [address("ip", "", "mine-vip")] };
+  const services = [service("web", { balancerId: "mine", hostnames: ["ip.ip"] })];
+  const first = decided(listed, { api: { services }, borrowed: true });
+  assert.equal(first.verdicts.mine, FOREIGN);
+  assert.equal(decided(listed, { remembered: [first.ending[0].memory], borrowed: true }).verdicts.mine, FOREIGN);
+});
+
+test("with the cluster dead, the state's own Service still keeps its address", () => {
+  const metadata = { annotations: { "loadbalancer.openstack.org/keep-floatingip": "true" } };
+  const outputs = { metadata, status: { loadBalancer: { ingress: [{ ip: "ip.ip" }] } } };
+  const specs = { ...specsOf({}), web: ["service", { provider: "k8s", id: "shop/web", outputs }] };
+  const { verdicts } = decided(
+    { balancers: [balancer("web", "prod")], addresses: [address("ip", "prod", "web-vip")] },
+    { specs },
+  );
+  assert.deepEqual(verdicts, { web: SWEPT, ip: FOREIGN });
+});
+
+test("a subport on a network that stays is not swept, and a server that the plan deletes blocks nothing", () => {
+  const specs = {
+    ...specsOf({}),
+    database: ["openstack:compute/instance:Instance", { provider: "os", id: "stranger" }],
+  };
+  const { verdicts, plan } = decided(
+    {
+      ports: [
+        port("parent", on("node", "10.0.0.5")),
+        port("lent", { network_id: "theirs", device_owner: "trunk:subport" }),
+        port("db", on("stranger", "10.0.0.9")),
+      ],
+      trunks: [{ id: "trunk", port_id: "parent", sub_ports: [{ port_id: "lent" }] }],
+    },
+    { specs },
+  );
+  assert.deepEqual([verdicts, plan.blockers], [{ trunk: SWEPT, parent: SWEPT }, []]);
+});

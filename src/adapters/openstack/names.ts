@@ -25,6 +25,7 @@ export function markedByStack({ tags = [] }: Item, metadata: object = {}): strin
 export interface BalancerMarks {
   readonly owners: string[];
   readonly objection?: string;
+  readonly isUsersOwn: boolean;
   /** The cloud controller deletes only one that has its name and no other cluster's tag. */
   readonly outlastsService: boolean;
 }
@@ -49,6 +50,7 @@ export function balancerMarks(balancer: Item): BalancerMarks {
   return {
     owners,
     objection: markedByStack(balancer) ?? (!isControllers && owners.length > 0 ? theirs : undefined),
+    isUsersOwn: !isControllers,
     outlastsService: !isNamed || sharers.some((sharer) => sharer !== clusterInName(name)),
   };
 }

@@ -6,7 +6,10 @@ import type { Tags } from "../../model/marks.js";
 import { DEFAULT_PARALLEL, type StackSelection } from "../../model/options.js";
 import { globMatcher } from "../../model/selector.js";
 import { FILE_ORGANIZATION, isGlob, matchesName, projectIn, shortName, stacksIn } from "../../model/stack-names.js";
+import { Journal } from "../journal.js";
+import { StackFiles } from "../stack-files.js";
 import type { Backend, ListedStack } from "./backend.js";
+import { PulumiStack } from "./stack.js";
 import { readStackTags } from "./stack-tags.js";
 
 async function matching(backend: Backend, glob: string): Promise<ListedStack[]> {
@@ -22,6 +25,14 @@ async function matching(backend: Backend, glob: string): Promise<ListedStack[]> 
       matchesName(glob, each),
     ),
   );
+}
+
+/** An interrupted teardown counts as an update, and must not make its stack too young for the rerun. */
+async function isHalfDestroyed(backend: Backend, name: string): Promise<boolean> {
+  const project = projectIn(name) ?? backend.own.name ?? "";
+  const files = new StackFiles({ backend: await backend.url(), project, stack: shortName(name) });
+  if (!(await Journal.isIn(files))) return false;
+  return new Journal(files, (await PulumiStack.open(name, backend)).resources).isHalfDone();
 }
 
 const hasTags = (wanted: Tags, tags: Tags) =>
@@ -42,7 +53,10 @@ export async function chooseStacks(
     const found = await matching(backend, name);
     if (found.length === 0 && !isGlob(name)) throw new Refusal(`There is no stack named ${name}.`);
     if (found.length === 0) warnings.push(`--stack ${name} matches no stack.`);
-    return found.filter(isOldEnough).map((each) => each.name);
+    const aged = found.map(async (each) =>
+      isOldEnough(each) || (await isHalfDestroyed(backend, each.name)) ? [each.name] : [],
+    );
+    return (await Promise.all(aged)).flat();
   });
   const names = unique((await Promise.all(naming)).flat());
   if (!stackTags) return { names, warnings };

@@ -6,7 +6,7 @@ import { isNeutronsOwn, isOctavias, isRouterInterface, serverOf, subnetsOf } fro
 import type { Project } from "../project.js";
 import { type Candidate, type LeftoverKind, deleteFrom } from "./kind.js";
 
-/** What ties a port to a machine. A trunk and its subports follow the parent port. */
+/** What ties a port to a machine. */
 function tiesOf(port: Port, project: Project): Pick<Candidate, "targets" | "pluggedInto" | "madeFor"> {
   const server = serverOf(port);
   if (!server) return { targets: [] };
@@ -15,9 +15,10 @@ function tiesOf(port: Port, project: Project): Pick<Candidate, "targets" | "plug
     : { targets: [server], madeFor: [server] };
 }
 
-function tiesThrough(parent: Port, project: Project) {
-  const ties = tiesOf(parent, project);
-  return { ...ties, madeFor: [...(ties.madeFor ?? []), parent.id] };
+/** A subport may be anyone's, so it counts as merely attached to its parent's machine. */
+function tiesOfSubport(parent: Port): Pick<Candidate, "targets" | "pluggedInto"> {
+  const server = serverOf(parent);
+  return { targets: server ? [server] : [], pluggedInto: server };
 }
 
 function ownerOf(port: Port, project: Project): string | undefined {
@@ -49,7 +50,7 @@ function describe(port: Port, project: Project): Candidate {
   if (owner && !serverOf(port)) return { ...common, sort: "obstacle", targets: [] };
   const trunks = project.trunks.filter((each) => [each, ...each.sub_ports].some(({ port_id }) => port_id === port.id));
   const parent = project.ports.find(({ id }) => id === trunks[0]?.port_id && id !== port.id);
-  const ties = parent ? tiesThrough(parent, project) : tiesOf(port, project);
+  const ties = parent ? tiesOfSubport(parent) : tiesOf(port, project);
   return { ...common, ...ties, sort: "companion", usedBy: idsOf(trunks), objection: markedByStack(port) };
 }
 
@@ -73,6 +74,7 @@ export const trunk: LeftoverKind = {
     project.trunks.flatMap((each) => {
       const parent = project.ports.find(({ id }) => id === each.port_id);
       if (!parent) return [];
+      const ties = tiesOf(parent, project);
       return {
         sort: "companion",
         name: each.name || each.id,
@@ -80,7 +82,8 @@ export const trunk: LeftoverKind = {
         network: parent.network_id,
         owners: [clusterOfPort(each)].filter(isDefined),
         objection: markedByStack(each),
-        ...tiesThrough(parent, project),
+        ...ties,
+        madeFor: [...(ties.madeFor ?? []), parent.id],
         holds: [each, ...each.sub_ports].map(({ port_id }) => port_id),
       };
     }),
