@@ -12,12 +12,9 @@ const OPERATIONS = readdirSync(new URL("src", import.meta.url))
 /** Imports run one way: cli -> index -> teardown -> {plan, execute, adapters} -> model. */
 function layer(files, allowed, { index = false } = {}) {
   const forbidden = [...FOLDERS.filter((folder) => !allowed.includes(folder)), "test", "stacks", "policies"];
-  const patterns = [
-    {
-      regex: `^(\\.\\.?/)+((${forbidden.join("|")})/${allowed.includes("teardown") ? "" : `|(${OPERATIONS.join("|")})\\.js$`})`,
-      message: "Imports run one way.",
-    },
-  ];
+  const regexes = [`^(\\.\\.?/)+(${forbidden.join("|")})/`];
+  if (!allowed.includes("teardown")) regexes.push(`^(\\.\\./)+(${OPERATIONS.join("|")})\\.js$`);
+  const patterns = regexes.map((regex) => ({ regex, message: "Imports run one way." }));
   if (!index) patterns.push({ regex: "^(\\.\\./)+index\\.js$", message: "Only the CLI imports the public face." });
   return { files, rules: { "no-restricted-imports": ["error", { patterns }] } };
 }

@@ -1,6 +1,6 @@
 // The rows under one reason in the text view.
 import type { Plan, PlannedResource } from "../index.js";
-import { groupBy } from "../model/collections.js";
+import { groupBy, remembering } from "../model/collections.js";
 import type { DiskDetails } from "../model/plan.js";
 import { label, shortType } from "../model/words.js";
 import { alignColumns } from "./table.js";
@@ -13,10 +13,10 @@ const NAMES_WIDTH = 84;
 const LONGEST_ID = 32;
 
 /** `ec2:Instance` and `rds:Instance`: the class alone can mislead. */
-export function typeLabel(type: string): string {
+export const typeLabel = remembering((type) => {
   const [provider = "", module = ""] = type.split(":");
   return `${provider === "aws" || provider === "openstack" ? module.split("/")[0] : provider}:${shortType(type)}`;
-}
+});
 
 export const diskText = ({ volumeId, sizeGiB, claim }: DiskDetails = {}): string =>
   [volumeId, sizeGiB && `${sizeGiB} GiB`, claim && `claim ${claim}`].filter(Boolean).join(", ");

@@ -18,7 +18,12 @@ export interface Owner {
 }
 
 function marksFor(owner: Owner, secretName: string, secretMetadata: unknown) {
-  const parts = { apiVersion: owner.apiVersion, kind: owner.kind, metadata: owner.metadata, secret: secretMetadata as object };
+  const parts = {
+    apiVersion: owner.apiVersion,
+    kind: owner.kind,
+    metadata: owner.metadata,
+    secret: secretMetadata as object,
+  };
   return pulumi.output(parts).apply(({ apiVersion, kind, metadata, secret }) => {
     const [name, uid, namespace] = ["name", "uid", "namespace"].map((field) => textAt(metadata, field));
     if (!name) throw new TypeError(`The soft owner of ${secretName} has no metadata.name.`);

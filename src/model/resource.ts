@@ -43,8 +43,10 @@ export const isKubernetesObject = ({ custom, type }: Pick<Resource, "custom" | "
 /** What the engine insists on: none of these may leave the state while the resource is in it. */
 export function recordedNeeds(resource: Resource): string[] {
   const { dependencies, propertyDependencies, parent, provider, deletedWith } = resource;
-  const all = [...dependencies, ...Object.values(propertyDependencies).flat(), parent, provider, deletedWith];
-  return [...new Set(all)].filter((id) => id !== undefined);
+  const all = new Set(dependencies);
+  for (const ids of Object.values(propertyDependencies)) for (const id of ids) all.add(id);
+  for (const id of [parent, provider, deletedWith]) if (id !== undefined) all.add(id);
+  return [...all];
 }
 
 /** Outputs are what the cloud said, so they come first. */
@@ -70,6 +72,13 @@ function tagSources(resource: Tagged, props: Props): unknown[] {
 
 /** Tags, labels and annotations, whichever the type has. */
 export function tagsOf(resource: Tagged): Tags {
+  return TAGS.get(resource) ?? TAGS.set(resource, readTags(resource)).get(resource)!;
+}
+
+/** Most rules ask for them. */
+const TAGS = new WeakMap<Tagged, Tags>();
+
+function readTags(resource: Tagged): Tags {
   const entries: [string, string][] = [];
   for (const source of [...tagSources(resource, resource.inputs), ...tagSources(resource, resource.outputs)]) {
     for (const [key, value] of source ? tagEntries(source) : [])

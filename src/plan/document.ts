@@ -14,6 +14,8 @@ interface Findings {
   readonly warnings: readonly string[];
 }
 
+type Writable<Shape> = { -readonly [Field in keyof Shape]: Shape[Field] };
+
 function diskOf({ outputs }: Resource): DiskDetails {
   const sizeGiB = outputs.size ?? outputs.volumeSize;
   return typeof sizeGiB === "number" ? { sizeGiB } : {};
@@ -25,18 +27,16 @@ export function documentOf(
   { order, undeclared, disks }: Endings,
   findings: Findings,
 ): Plan {
-  const entryOf = (resource: Resource): Omit<PlannedResource, "after"> => {
-    const { urn, stack, parent } = resource;
-    const bookkeeping = isBookkeeping(resource) && { bookkeeping: true as const };
-    return {
-      ...subjectOf(resource),
-      urn,
-      stack,
-      ...(parent && { parent }),
-      ...(roleOf(resource) === "disk" && !resource.external && { disk: disks.get(resource.id) ?? diskOf(resource) }),
-      ...verdicts.get(resource)!,
-      ...bookkeeping,
-    };
+  const entryOf = (resource: Resource): PlannedResource => {
+    const { id, type, name, cloudId, urn, stack, parent } = resource;
+    const { action, reason } = verdicts.get(resource)!;
+    // Field by field: for a large state, spreading them takes a tenth of the whole plan's time.
+    const entry: Writable<PlannedResource> = { id, type, name, urn, stack, action, reason, after: order.after(id) };
+    if (cloudId) entry.cloudId = cloudId;
+    if (parent) entry.parent = parent;
+    if (roleOf(resource) === "disk" && !resource.external) entry.disk = disks.get(id) ?? diskOf(resource);
+    if (isBookkeeping(resource)) entry.bookkeeping = true;
+    return entry;
   };
   const found = findings.leftovers.map(({ found, stack, action, reason, disk }) => ({
     ...subjectOf(found),
@@ -55,10 +55,10 @@ export function documentOf(
       stack: cluster.stack,
       ...fates.get(cluster)!,
     })),
-    resources: [...facts.resources.map(entryOf), ...undeclared, ...found].map((entry) => ({
-      ...entry,
-      after: order.after(entry.id),
-    })),
+    resources: [
+      ...facts.resources.map(entryOf),
+      ...[...undeclared, ...found].map((entry) => ({ ...entry, after: order.after(entry.id) })),
+    ],
     steps: order.steps(),
     blockers: findings.blockers,
     warnings: findings.warnings,

@@ -14,6 +14,8 @@ export interface Limits extends Pick<Choices, "sweep" | "deleteVolumes"> {
   readonly inState: ReadonlySet<string>;
 }
 
+const STANDING_FOR_A_DISK = ["kubernetes:core/v1:PersistentVolume", "kubernetes:core/v1:PersistentVolumeClaim"];
+
 const keep = (code: ReasonCode, message: string): Verdict => ({ action: "keep", reason: { code, message } });
 
 export function judgeLeftovers(inventory: Inventory, evidence: Evidence, limits: Limits): JudgedLeftover[] {
@@ -26,7 +28,8 @@ export function judgeLeftovers(inventory: Inventory, evidence: Evidence, limits:
     const mark = signs.markOn(found);
     const byNetwork = limits.sweep === "network" && found.sort === "balancer" && signs.isOnGoingNetwork(found);
     if (!mark && !byNetwork) return keep("foreign", signs.whyUnmarked(found));
-    const override = limits.overrides.on(found.type);
+    const types = found.sort === "disk" ? [found.type, ...STANDING_FOR_A_DISK] : [found.type];
+    const override = types.map((type) => limits.overrides.on(type)).find(keeps);
     if (keeps(override)) return keep("override", `${describeOverride(override)}, so the sweep leaves it`);
 
     signs.swept.set(found.cloudId, found);

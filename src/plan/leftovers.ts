@@ -58,6 +58,7 @@ export function findLeftovers(
   const sweeps = new Map(
     ending.map((cluster) => [cluster, planSweep(cluster, context, judgement, new Set(networks.keys()))]),
   );
+  if (!live?.inventory) return { sweeps, all: [], warnings: [] };
   const subnets = [...judgement.verdicts].filter(
     ([each, { action, reason }]) => isSubnet(each) && (action === "delete" || reason.code === "blocked"),
   );
@@ -87,14 +88,13 @@ export function findLeftovers(
     ...[...sweeps.values()].flatMap(({ memory }) => memory.machines),
     ...[...byId.values()].filter(({ reason }) => reason.code === "leftover").map(({ found }) => found.cloudId),
   ]);
-  for (const { cloudId, madeBy } of live?.inventory?.machines ?? [])
-    if (madeBy.some((id) => going.has(id))) going.add(cloudId);
+  for (const { cloudId, madeBy } of live.inventory.machines) if (madeBy.some((id) => going.has(id))) going.add(cloudId);
   const goesAlong = ({ sort, cloudId, madeBy = [], pluggedInto = "" }: Found) =>
     going.has(pluggedInto) || (sort === "obstacle" && [cloudId, ...madeBy].some((id) => going.has(id)));
 
   for (const [id, { found, reason }] of byId)
     if (reason.code === "foreign" && goesAlong(found) && !found.objection) byId.delete(id);
-  for (const found of live?.inventory?.found ?? []) {
+  for (const found of live.inventory.found) {
     const ground = groundOf(found);
     if (!ground || byId.has(found.id) || inState.has(found.cloudId) || goesAlong(found)) continue;
     const reason = { code: "foreign", message: whyForeign(found, context) } as const;

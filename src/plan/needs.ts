@@ -1,5 +1,5 @@
 // Who needs whom. A need keeps its target while the resource stays, and orders the two when both go.
-import { addTo, groupBy, isDefined } from "../model/collections.js";
+import { addTo, groupBy, isDefined, unique } from "../model/collections.js";
 import { Refusal } from "../model/errors.js";
 import { cycleGroups, postOrder, reachable } from "../model/graph.js";
 import { type Resource, isBookkeeping, isKubernetesObject, property, recordedNeeds } from "../model/resource.js";
@@ -33,9 +33,6 @@ function index(needs: readonly Need[]) {
 /** Tells whether a need lies on a cycle of these needs. */
 function cyclic(state: State, needs: readonly Need[]): (need: Need) => boolean {
   const { next, previous } = index(needs);
-  // Most states have no cycle at all, which one walk shows.
-  const places = new Map(postOrder(state.resources, next).map((resource, place) => [resource, place]));
-  if (needs.every(({ from, to }) => places.get(to)! < places.get(from)!)) return () => false;
   const groups = cycleGroups(state.resources, next, previous);
   return ({ from, to }) => groups.get(from) === groups.get(to);
 }
@@ -44,9 +41,14 @@ function cyclic(state: State, needs: readonly Need[]): (need: Need) => boolean {
  * An inferred need that the recorded ones contradict is a false match. Pasted ids that merely point at each other give
  * no order, but each side still holds the other.
  */
-function withoutCycles(state: State, needs: readonly Need[]): readonly Need[] {
+function withoutCycles(state: State, byResource: Map<Resource, Need[]>): Map<Resource, Need[]> {
+  // Most states have no cycle at all, which one walk shows.
+  const seen = new Set<Resource>();
+  const order = postOrder(state.resources, (from) => byResource.get(from)!.map(({ to }) => to));
+  if (order.every((from) => byResource.get(from)!.every(({ to }) => seen.has(to)) && seen.add(from))) return byResource;
+
+  const needs = [...byResource.values()].flat();
   const onCycle = cyclic(state, needs);
-  if (!needs.some(onCycle)) return needs;
   const recorded = needs.filter((need) => need.recorded);
   const loop = recorded.filter(cyclic(state, recorded)).map(({ from }) => label(from));
   if (loop.length > 0) throw new Refusal(`The state's dependencies run in a circle through ${listOf(loop, 5)}.`);
@@ -55,7 +57,8 @@ function withoutCycles(state: State, needs: readonly Need[]): readonly Need[] {
   const contradicted = (need: Need) => need.how === "uses" && reachable([need.to], next).has(need.from);
   const plausible = needs.filter((need) => need.recorded || !onCycle(need) || !contradicted(need));
   const stillOnCycle = plausible.length < needs.length ? cyclic(state, plausible) : onCycle;
-  return plausible.map((need) => (need.recorded || !stillOnCycle(need) ? need : { ...need, orders: false }));
+  const ordered = plausible.map((need) => (need.recorded || !stillOnCycle(need) ? need : { ...need, orders: false }));
+  return groupBy(ordered, ({ from }) => from);
 }
 
 /** A dependency on a component stands for one on all that is in it. */
@@ -94,27 +97,29 @@ export function findNeeds(state: State, references: References): Needs {
   const componentParts = findComponentParts(state);
   const fromOtherStacks = findStackReferences(state);
   const aliases = aliasesOf(state);
-  const views = groupBy(state.resources, ({ viewOf }) => viewOf);
-  const needs = state.resources.flatMap((from) => {
-    const containers = new Set(containersOf(from));
+  const views = groupBy(
+    state.resources.filter(({ viewOf }) => viewOf),
+    ({ viewOf }) => viewOf,
+  );
+
+  function needsOf(from: Resource): Need[] {
+    const containers = containersOf(from);
     const recorded = new Set(recordedNeeds(from).map((id) => state.get(id)));
     const inferred = isBookkeeping(from) ? [] : [...references.pasted(from), ...namedBy(from), ...componentParts(from)];
-    inferred.push(...fromOtherStacks(from));
-    return [...new Set([...recorded, ...containers, ...inferred])].filter(isDefined).map((to): Need => {
-      return { from, to, how: containers.has(to) ? "inside" : "uses", recorded: recorded.has(to), orders: true };
-    });
-  });
-
-  const ordered = withoutCycles(state, needs);
-  const same = state.resources.flatMap((from) =>
-    [...state.twins(from), ...aliases(from), ...(views.get(from.id) ?? [])].map((to): Need => ({
-      from,
-      to,
-      how: "same",
-      recorded: false,
-      orders: false,
-    })),
-  );
-  const byResource = groupBy([...ordered, ...same], ({ from }) => from);
+    return unique([...recorded, ...containers, ...inferred, ...fromOtherStacks(from)])
+      .filter(isDefined)
+      .map((to) => ({
+        from,
+        to,
+        how: containers.includes(to) ? "inside" : "uses",
+        recorded: recorded.has(to),
+        orders: true,
+      }));
+  }
+  const byResource = withoutCycles(state, new Map(state.resources.map((from) => [from, needsOf(from)])));
+  for (const from of state.resources) {
+    for (const to of [...state.twins(from), ...aliases(from), ...(views.get(from.id) ?? [])])
+      addTo(byResource, from, { from, to, how: "same", recorded: false, orders: false });
+  }
   return (resource) => byResource.get(resource) ?? [];
 }

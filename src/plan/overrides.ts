@@ -1,5 +1,6 @@
 // Which lifecycle applies to which type.
 import { type Choices, LIFECYCLES, type Lifecycle } from "../model/choices.js";
+import { remembering } from "../model/collections.js";
 import { Refusal } from "../model/errors.js";
 import { KNOWN_TOKENS } from "../model/kinds/index.js";
 import { tokenOf } from "../model/kinds/kind.js";
@@ -28,11 +29,12 @@ export const keeps = (override: Override | undefined): override is Override =>
 export const describeOverride = ({ key, lifecycle }: Override): string => `overridden with ${key}=${lifecycle}`;
 
 /** One object in the cloud can have several tokens, from several provider versions. */
-const canonical = (type: string) =>
+const canonical = remembering((type) =>
   type
     .replace(/^aws:alb\//, "aws:lb/")
     .replace(/^(aws:s3\/\w+)V2:(\w+)V2$/, "$1:$2")
-    .replace("openstack:index/lbLoadbalancerV2:LbLoadbalancerV2", "openstack:loadbalancer/loadBalancer:LoadBalancer");
+    .replace("openstack:index/lbLoadbalancerV2:LbLoadbalancerV2", "openstack:loadbalancer/loadBalancer:LoadBalancer"),
+);
 
 /** kops lets a misspelt type do nothing, which here would delete what it was meant to keep. */
 function typesOf(key: string, inState: readonly string[]): readonly string[] {

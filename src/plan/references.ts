@@ -45,7 +45,8 @@ export class References {
         if (!this.borrowsId(resource, id)) addTo(this.byCloudId, id, resource);
       }
       for (const output of ADDRESSES) {
-        for (const address of textsIn(resource.outputs[output])) addTo(this.byAddress, `${resource.stack} ${address}`, resource);
+        for (const address of textsIn(resource.outputs[output]))
+          addTo(this.byAddress, `${resource.stack} ${address}`, resource);
       }
       if (!named.has(nameScope(type))) continue;
       for (const name of unique([cloudId, property(resource, "name")]).filter(isDefined)) {
@@ -76,14 +77,17 @@ export class References {
   }
 
   private pastedInto(resource: Resource, input: string, byName = true): Resource[] {
-    const texts = textsIn(valueAt(resource.inputs, input));
-    const whole = OWN_NAME.has(input) ? [] : texts.filter((text) => isDistinctive(text) && text !== resource.cloudId);
-    const ids = [...whole, ...texts.flatMap((text) => text.match(CLOUD_ID) ?? [])];
-    // `arn:aws:s3:::logs/*` refers to the bucket.
-    const found = ids.flatMap((id) => this.byCloudId.get(id) ?? this.byCloudId.get(id.replace(/[/:]\*$/, "")) ?? []);
     const type = byName && textAt(kindOf(resource.type).byName, input);
-    const named = type ? texts.flatMap((name) => this.byName.get(nameKey(type, name)) ?? []) : [];
-    return [...found, ...named].filter((other) => other !== resource);
+    const found: Resource[] = [];
+    for (const text of textsIn(valueAt(resource.inputs, input))) {
+      const isWhole = !OWN_NAME.has(input) && isDistinctive(text) && text !== resource.cloudId;
+      for (const id of [...(isWhole ? [text] : []), ...(text.match(CLOUD_ID) ?? [])]) {
+        // `arn:aws:s3:::logs/*` refers to the bucket.
+        found.push(...(this.byCloudId.get(id) ?? this.byCloudId.get(id.replace(/[/:]\*$/, "")) ?? []));
+      }
+      if (type) found.push(...(this.byName.get(nameKey(type, text)) ?? []));
+    }
+    return found.filter((other) => other !== resource);
   }
 
   private borrowsId({ type, inputs }: Resource, id: string): boolean {

@@ -15,7 +15,11 @@ export class State {
   constructor(resources: readonly Resource[]) {
     this.resources = resources.toSorted((a, b) => compareText(a.id, b.id));
     this.byId = new Map(this.resources.map((resource) => [resource.id, resource]));
-    this.byUrn = groupBy(this.resources, ({ urn }) => urn);
+    const repeated = new Set(this.resources.filter(({ id, urn }) => id !== urn).map(({ urn }) => urn));
+    this.byUrn = groupBy(
+      this.resources.filter(({ urn }) => repeated.has(urn)),
+      ({ urn }) => urn,
+    );
     for (const resource of this.resources) if (resource.parent) addTo(this.children, resource.parent, resource);
     const providers = this.resources.filter(({ type }) => type === KUBERNETES_PROVIDER);
     this.servers = new Map(providers.map((provider) => [provider.id, serverOf(provider)]));
@@ -43,7 +47,7 @@ export class State {
 
   /** The other entries with the same URN. The engine cannot target one without the rest. */
   twins(resource: Resource): Resource[] {
-    return this.byUrn.get(resource.urn)!.filter((other) => other !== resource);
+    return this.byUrn.get(resource.urn)?.filter((other) => other !== resource) ?? [];
   }
 
   /** The API server of a Kubernetes provider, if the state tells. */

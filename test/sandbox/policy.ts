@@ -43,7 +43,9 @@ async function layersPass(sandbox) {
 async function passOnAws(sandbox, stacks) {
   const others = stacks.filter((name) => name !== BASE);
   if (!(await passes(sandbox, BASE, others.length > 0 ? ["up", "--yes"] : ["preview"]))) return false;
-  const results = await Promise.all(others.map((name) => (name === LAYERED ? layersPass(sandbox) : passes(sandbox, name, ["preview"]))));
+  const results = await Promise.all(
+    others.map((name) => (name === LAYERED ? layersPass(sandbox) : passes(sandbox, name, ["preview"]))),
+  );
   return results.every(Boolean);
 }
 

@@ -265,6 +265,13 @@ test("disks stay and are listed, and --delete-volumes takes only those that are 
   assert.deepEqual(plan.resources.find(({ id }) => id === "claimed").disk, { sizeGiB: 8, claim: "shop/data" });
   assert.deepEqual(decided(listed, { api: { volumes }, deleteVolumes: true }).verdicts, each(SWEPT));
 
+  const lifecycleOverrides = { "kubernetes:core/v1:PersistentVolumeClaim": "Ignore" };
+  const overridden = decided(listed, { api: { volumes }, deleteVolumes: true, lifecycleOverrides }).verdicts;
+  assert.deepEqual(
+    Object.values(overridden).filter((verdict) => verdict === SWEPT),
+    [],
+  );
+
   const unlisted = [{ sort: "disk", why: "status 403" }];
   assert.match(decided({}, { unlisted }).plan.warnings.join(), /Which disks the cluster leaves is unknown: status 403/);
   assert.throws(() => decided({}, { unlisted, deleteVolumes: true }), /cannot tell which disks/);

@@ -28,7 +28,7 @@ export interface Reply {
 export function dispatcherFor(tls: Login["tls"]): Dispatcher {
   const options = { connect: tls, headersTimeout: TIMEOUT_MS, bodyTimeout: TIMEOUT_MS };
   const hasProxy = Object.entries(process.env).some(([name, value]) => /^https?_proxy$/i.test(name) && value);
-  return hasProxy ? new EnvHttpProxyAgent({ ...options, requestTls: tls } as Agent.Options) : new Agent(options);
+  return hasProxy ? new EnvHttpProxyAgent({ ...options, requestTls: tls }) : new Agent(options);
 }
 
 const isPassing = (status: number) => status === 429 || status >= 500;

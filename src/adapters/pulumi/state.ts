@@ -55,11 +55,15 @@ export function readResources(exported: Export, stack: string, secrets: Secrets)
 
   return entries.map((entry, index) => {
     // Of two entries with one URN, the engine means the nearest one before.
-    const resolve = (urn: string | undefined, candidates = copies.get(urn ?? "") ?? []) =>
+    const resolve = (urn: string | undefined, candidates = urn ? copies.get(urn) : undefined) =>
+      candidates &&
       ids[candidates.findLast((candidate) => candidate < index) ?? candidates.find((other) => other !== index) ?? -1];
     const resolveAll = (urns: string[] | null | undefined) => (urns ?? []).map((urn) => resolve(urn)).filter(isDefined);
     const providers = entry.provider ? copies.get(providerUrn(entry.provider)) : undefined;
-    const exact = providers?.filter((at) => entry.provider === `${entries[at]!.urn}::${textAt(entries[at], "id")}`);
+    const exact =
+      providers?.length === 1
+        ? providers
+        : providers?.filter((at) => entry.provider === `${entries[at]!.urn}::${textAt(entries[at], "id")}`);
     const props = (field: string): Props => {
       const revealed = secrets.reveal(entry[field]);
       return isProps(revealed) ? revealed : {};

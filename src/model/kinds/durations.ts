@@ -39,7 +39,9 @@ const STEPS = new Map([
   ["sweep", 2],
 ]);
 
-export const deleteSeconds = remembering((type) => TABLES.get(type.slice(0, type.indexOf(":")))?.get(kindKey(type)) ?? ANY_OTHER);
+export const deleteSeconds = remembering(
+  (type) => TABLES.get(type.slice(0, type.indexOf(":")))?.get(kindKey(type)) ?? ANY_OTHER,
+);
 
 /** For any node of a plan's graph. */
 export function typicalSeconds(node: { kind: string } | { type: string; action: string; bookkeeping?: true }): number {
