@@ -1,10 +1,12 @@
 import { groupBy } from "../model/collections.js";
 import { roleOf } from "../model/kinds/index.js";
-import { isBookkeeping } from "../model/resource.js";
+import { type Resource, isBookkeeping } from "../model/resource.js";
 import { label, listOf } from "../model/words.js";
 import type { Context } from "./context.js";
 import { bodyOf } from "./fate.js";
 import type { Judgement } from "./verdicts.js";
+
+const CLAIM = "kubernetes:core/v1:PersistentVolumeClaim";
 
 function aboutRemoval({ choices, facts }: Context, { verdicts }: Judgement): string[] {
   const kept = [...verdicts]
@@ -22,7 +24,11 @@ export function warningsAbout(context: Context, judgement: Judgement): string[] 
   const { facts, state, marks, overrides, selection } = context;
   const { verdicts, fates } = judgement;
   const deleted = new Set(state.resources.filter((resource) => verdicts.get(resource)!.action === "delete"));
-  const stores = [...deleted].filter((resource) => ["store", "disk"].includes(roleOf(resource) ?? ""));
+  // A claim's data is on its volume, which stays unless it is given up.
+  const leavesItsVolume = ({ type }: Resource) => type === CLAIM && !context.choices.deleteVolumes;
+  const stores = [...deleted].filter(
+    (each) => ["store", "disk"].includes(roleOf(each) ?? "") && !leavesItsVolume(each),
+  );
   const shrinking = facts.clusters.filter(
     (cluster) => !fates.get(cluster)!.ending && bodyOf(cluster).some((part) => deleted.has(part)),
   );

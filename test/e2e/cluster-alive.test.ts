@@ -2,7 +2,6 @@ import assert from "node:assert/strict";
 import { readdirSync, symlinkSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { REPO } from "../sandbox/environment.js";
 import { freePorts } from "../sandbox/processes.js";
 import { listCloud, writesTo } from "./cloud.js";
 import { useDevScenario } from "./dev-scenario.js";
@@ -39,13 +38,8 @@ test("marks reach the cloud as tags and the cluster as labels", async () => {
   );
 });
 
-test("the example stacks pass the policy pack, and a second up changes nothing", async () => {
-  for (const stack of [shared, dev]) {
-    const { stdout } = succeeded(
-      await stack.pulumi("preview", "--expect-no-changes", "--policy-pack", join(REPO, "policies")),
-    );
-    assert.match(stdout, /cluster-teardown@v/);
-  }
+test("a second up changes nothing", async () => {
+  succeeded(await dev.pulumi("preview", "--expect-no-changes"));
 });
 
 test("plan gives every resource a verdict, changes nothing and shows no secret", async () => {

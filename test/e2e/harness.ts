@@ -2,10 +2,10 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { after, test } from "node:test";
-import { stringify } from "yaml";
+import { parse, stringify } from "yaml";
 import { bundle } from "../sandbox/bundle.js";
 import { REPO, bundlePlugin } from "../sandbox/environment.js";
 import { whyNoOpenStack } from "../sandbox/openstack/packages.js";
@@ -45,15 +45,19 @@ function stackAt(sandbox, cwd, name) {
     run(process.execPath, [BUNDLED_TEARDOWN, command, "--stack", name, "--cwd", cwd, ...args], {
       env: { ...sandbox.env, ...env },
     });
-  const state = async () => JSON.parse(succeeded(await pulumi("stack", "export")).stdout).deployment.resources ?? [];
+  const projectName = parse(readFileSync(join(cwd, "Pulumi.yaml"), "utf8")).name;
+  // The backend's own file, as each start of the CLI costs half a second.
+  const checkpoint = join(sandbox.dir, "backend/.pulumi/stacks", projectName, `${name}.json`);
+  const state = async () => JSON.parse(readFileSync(checkpoint, "utf8")).checkpoint.latest?.resources ?? [];
   return {
     name,
+    projectName,
     cwd,
     pulumi,
     teardown,
     state,
     up: async () => succeeded(await pulumi("up", "--yes", "--skip-preview")),
-    outputs: async () => JSON.parse(succeeded(await pulumi("stack", "output", "--json")).stdout),
+    outputs: async () => (await state()).find(({ type }) => type === "pulumi:pulumi:Stack").outputs,
     /** The names of what the state holds in a cloud or a cluster. */
     names: async () =>
       (await state())

@@ -33,7 +33,7 @@ test("--yes passes no guard, and a refused run calls no hook", async () => {
   configure({ guards, hooks });
   assertRefused(
     await stack.teardown("destroy", ["--yes"], withStackTags(`echo '{"environment":"production"}'`)),
-    /test may never be destroyed.*environment=prod\* is on the stack.*deletes 2 resources, and the most is 1.*needs a saved plan/,
+    /test may never be destroyed.*environment=prod\* is on stack test.*deletes 2 resources, and the most is 1.*needs a saved plan/,
   );
   configure({ guards: { neverDestroy }, hooks });
   assertRefused(

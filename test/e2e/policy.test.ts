@@ -86,7 +86,8 @@ test("an update with no preview is stopped before it creates what misleads", asy
 test("check finds an import and a disk in a stack's state, with no program and no cloud", async () => {
   const stack = await sandbox.project("no-such-program");
   const state = exportOf({ imported: ["vpc", { importID: "vpc-1" }], disk: ["volume"], plain: ["vpc"] }, "test");
-  succeeded(await stack.pulumi("stack", "import", "--file", fileWith(state)));
+  const inProject = JSON.stringify(state).replaceAll("::demo::", `::${stack.projectName}::`);
+  succeeded(await stack.pulumi("stack", "import", "--file", fileWith(JSON.parse(inProject))));
   await sandbox.stop();
   const found = await stack.teardown("check", ["--json"]);
   assert.equal(found.code, 1, found.output);

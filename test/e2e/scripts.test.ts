@@ -46,7 +46,7 @@ test("every built adapter loads as it is published", async () => {
 
 test("the demo destroys the cluster, and a second run by hand finds nothing to do", async () => {
   const { stdout } = succeeded(await npm("demo", ["--keep"]));
-  assert.match(stdout, /Done in .*29 deleted/);
+  assert.match(stdout, /Done in .*38 deleted/);
   assert.match(stdout, /Load balancers left in the cloud: neighbour-same-name, neighbour-dev-eu\n/);
   assert.match(succeeded(await npm("destroy", ["--stack", "dev"])).stdout, /Nothing to do/);
   assert.ok(!existsSync(join(parent, "teardown.yaml")));

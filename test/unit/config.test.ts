@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { ConfigFile } from "../../src/adapters/config/file.js";
 import { plan } from "../../src/index.js";
 import { LIFECYCLES } from "../../src/model/choices.js";
-import { withConfig } from "../../src/model/config.js";
+import { mergeConfigs, withConfig } from "../../src/model/config.js";
 import { fileWith } from "../files.js";
 import { exportOf, verdictsOf } from "./states.js";
 
@@ -107,7 +107,7 @@ test("an edit keeps every comment and the line ends, and can be undone", async (
 
 test("the comments of a removed mark stay", async () => {
   const file = await open(FULL.replace("  - select: old", "  # Terraform's\n  - select: old"));
-  await file.apply({ add: [], remove: file.config.marks });
+  await file.apply({ add: [], remove: mergeConfigs([{ project: "shop", config: file.config }]).marks });
   const text = readFileSync(file.path, "utf8");
   for (const comment of ["# Ours", "# The audit needs these.", "# Terraform's", "# until 2030"])
     assert.ok(text.includes(comment), text);

@@ -219,6 +219,14 @@ test("a reason names what it follows from", () => {
   assert.deepEqual(vpc.reason, { code: "needed-by", message: "needed by Subnet b", by: subnet.id });
 });
 
+test("a claim whose volume stays comes with no warning about its data", () => {
+  const warned = (choices) =>
+    planOf({ orders: ["kubernetes:core/v1:PersistentVolumeClaim"] }, choices)
+      .warnings.join()
+      .includes("its data");
+  assert.deepEqual([warned({}), warned({ deleteVolumes: true })], [false, true]);
+});
+
 test("deleting data comes with a warning", () => {
   assert.deepEqual(planOf({ logs: ["bucket"], disk: ["volume"] }, { deleteVolumes: true }).warnings, [
     "Volume disk goes, and its data with it.",

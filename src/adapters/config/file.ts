@@ -4,7 +4,7 @@ import { readFile, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { type Document, LineCounter, type Node, YAMLSeq, isSeq, parseDocument, visit } from "yaml";
 import { isDefined } from "../../model/collections.js";
-import { type Config, type Mark, type MarkEdit, NO_CONFIG } from "../../model/config.js";
+import { type Config, type Mark, type MarkEdit, NO_CONFIG, type PlacedMark } from "../../model/config.js";
 import { millisecondsIn } from "../../model/duration.js";
 import { Refusal, messageOf } from "../../model/errors.js";
 import { type DeclaredHook, HOOK_POINTS, type HookPoint } from "../../model/hooks.js";
@@ -78,6 +78,10 @@ function commentsIn(item: Node): (string | undefined)[] {
   return comments;
 }
 
+/** By value, as the planner works on copies that also name their project. */
+const isSameMark = (one: PlacedMark, other: PlacedMark) =>
+  (["where", "select", "mark", "stack"] as const).every((field) => one[field] === other[field]);
+
 export class ConfigFile {
   private constructor(
     readonly path: string,
@@ -131,7 +135,7 @@ export class ConfigFile {
     // A comment on a mark may be about more than that mark, so it moves to what follows.
     let orphaned: string[] = [];
     marks.items = (marks.items as Node[]).filter((item, index) => {
-      const stays = !remove.includes(this.config.marks[index]!);
+      const stays = !remove.some((mark) => isSameMark(mark, this.config.marks[index]!));
       const comments = [...orphaned, ...(stays ? [item.commentBefore ?? undefined] : commentsIn(item))].filter(
         isDefined,
       );

@@ -86,6 +86,9 @@ export class PulumiCli {
   }
 
   async backendUrl(): Promise<string> {
+    // For a bucket or a folder, `whoami` only repeats this.
+    const given = this.environment.PULUMI_BACKEND_URL ?? process.env.PULUMI_BACKEND_URL ?? "";
+    if (/^(file|s3|gs|azblob):\/\//.test(given)) return given;
     return textAt(JSON.parse(await this.run(["whoami", "--json"])), "url") ?? "";
   }
 

@@ -9,7 +9,6 @@ import { createServer } from "node:tls";
 import { OpenStack } from "../../../src/adapters/openstack/index.js";
 import { addNetwork } from "../../sandbox/openstack/fixtures.js";
 import { resourcesOf } from "../../unit/states.js";
-import { leftover } from "./scene.js";
 
 /** Keystone behind a certificate that no system trusts. */
 async function behindTls(t, url, dir) {
@@ -33,8 +32,8 @@ export async function loggingIn(t, sandbox) {
   for (const name of Object.keys(process.env)) if (/^OS_|_proxy$/i.test(name)) delete process.env[name];
   const { authUrl } = sandbox.openstack;
   const cloud = await sandbox.openstack.addProject("logins");
-  const { networkId, subnetId } = await addNetwork(cloud, { router: false });
-  const { id } = await leftover(cloud, "blue", "web", { subnetId });
+  const { networkId } = await addNetwork(cloud, { router: false });
+  const { id } = await cloud.neutron.post("ports", { network_id: networkId });
   const password = { authUrl, userName: "logins", password: "logins", tenantName: "logins" };
 
   async function open(inputs) {

@@ -25,7 +25,7 @@ const addressCount = async ({ neutron }) => (await neutron.list("floatingips")).
 export async function withTheClusterAlive(t, sandbox) {
   const cloud = await sandbox.openstack.addProject("alive");
   const stack = await sandbox.edge("alive", cloud, { kubernetes: true, clusterName: "prod" });
-  await leftover(cloud, "prod_eu", "web", { ...(await addNetwork(cloud)), floatingIp: true, group: true });
+  await leftover(cloud, "prod_eu", "web", { ...(await addNetwork(cloud, { router: false })), group: true });
   await addVolume(cloud, { cluster: "prod_eu" });
   const survivors = await listOpenStack(cloud);
   await stack.up();
@@ -86,8 +86,8 @@ export async function withTheClusterDead(t, sandbox) {
   const stack = await sandbox.edge("dead", cloud, config);
   await Promise.all([
     stack.up(),
-    addNetwork(other).then((network) =>
-      leftover(other, "dead", "gateway", { ...network, floatingIp: true, group: true }),
+    addNetwork(other, { router: false }).then((network) =>
+      leftover(other, "dead", "gateway", { ...network, group: true }),
     ),
     addVolume(other, { cluster: "dead" }),
   ]);
@@ -161,7 +161,6 @@ export async function onASharedNetworkWithTheDefaultName(t, sandbox) {
     subnetId,
     nodes: [node],
     ports: [{ port: 80 }],
-    floatingIp: true,
     group: true,
   });
   await leftover(cloud, "kubernetes", "idle", { subnetId });

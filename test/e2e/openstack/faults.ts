@@ -130,15 +130,14 @@ export async function withNoOctavia(t, sandbox) {
 
 export async function withTheStackGone(t, sandbox) {
   const cloud = await sandbox.openstack.addProject("gone");
-  const { networkId, subnetId } = await addNetwork(cloud);
-  await leftover(cloud, "old_2", "web", { subnetId, floatingIp: true, group: true });
+  const { networkId, subnetId } = await addNetwork(cloud, { router: false });
+  await leftover(cloud, "old_2", "web", { subnetId, group: true });
   const survivors = await listOpenStack(cloud);
   const node = await addServer(cloud, { name: "node", networkId });
   await leftover(cloud, "old", "web", {
     subnetId,
     nodes: [node],
     ports: [{ port: 80 }],
-    floatingIp: true,
     group: true,
   });
   const gc = () =>

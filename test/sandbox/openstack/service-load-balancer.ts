@@ -17,7 +17,7 @@ export async function settled({ octavia }, id) {
   let found;
   const isSettled = async () =>
     !(found = await octavia.get("loadbalancers", id))?.provisioning_status.startsWith("PENDING");
-  await waitFor(`load balancer ${id} to settle`, isSettled, 600, 1000);
+  await waitFor(`load balancer ${id} to settle`, isSettled, 600, 2000);
   return found;
 }
 
