@@ -10,7 +10,14 @@ import { SandboxError, main } from "./sandbox/processes.js";
 import { REPO } from "./sandbox/repo.js";
 
 /** The longest files start first, so that none runs alone at the end. For the others, size is the guess. */
-const LONGEST = ["openstack.test.ts", "scripts.test.ts", "properties.test.ts"];
+const LONGEST = [
+  "openstack.test.ts",
+  "scripts.test.ts",
+  "layered.test.ts",
+  "plain-destroy.test.ts",
+  "controller-dead.test.ts",
+  "properties.test.ts",
+];
 const weightOf = (file) => statSync(file).size + 1e6 * (LONGEST.toReversed().indexOf(basename(file)) + 1);
 
 const KINDS = {
