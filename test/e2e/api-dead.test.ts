@@ -2,12 +2,23 @@ import assert from "node:assert/strict";
 import { readFileSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { manifest } from "../sandbox/kubernetes/manifests.js";
+import { listCloud } from "./cloud.js";
 import { DEV_OBJECTS, namesOf, useDevScenario } from "./dev-scenario.js";
 import { succeeded, verdictsIn } from "./harness.js";
 
 const sandbox = await useDevScenario();
-const { dev, proxy } = sandbox;
+const { dev, proxy, kubeconfig } = sandbox;
+const releases = { chart: [manifest("v1", "ConfigMap", "default/chart")] };
+const withHelm = await (await sandbox.project("machine-and-release", { kubeconfig, releases })).up();
 await sandbox.killApi();
+
+test("a Helm release leaves the state once the cloud confirms that its cluster is gone", async () => {
+  const { nodeId } = await withHelm.outputs();
+  const { report } = succeeded(await withHelm.destroy("--cluster-name", "helm"));
+  assert.deepEqual([namesOf(report.released), await withHelm.names()], [["chart"], []]);
+  assert.ok(!(await listCloud(sandbox.aws)).includes(nodeId));
+});
 
 test("objects of an unreachable cluster stay in the state while a machine survives", async () => {
   const node = (await dev.state()).find(({ urn }) => urn.endsWith("::node-0")).id;
@@ -37,7 +48,10 @@ test("with the API dead, destroy sweeps and finishes", async () => {
 
 test("each edit of the state left a backup that is private, encrypted and can be imported", async () => {
   const home = join(sandbox.settings.XDG_STATE_HOME, "cluster-teardown");
-  const dir = join(home, readdirSync(home)[0]);
+  const dir = join(
+    home,
+    readdirSync(home).find((name) => name.includes("-dev-")),
+  );
   const files = readdirSync(dir).sort();
   assert.ok(files.length > 0 && files.every((name) => name.startsWith("backup-")), `only backups: ${files}`);
   for (const file of files.map((name) => join(dir, name))) {

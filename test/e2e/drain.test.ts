@@ -15,6 +15,8 @@ const { api, aws, proxy, env } = sandbox;
 const { create, alive, volumeOf, disks, until, deleteBalancer } = useCluster(sandbox);
 
 const Kustomization = customKind("kustomize.toolkit.fluxcd.io/v1", "Kustomization");
+const HelmRelease = customKind("helm.toolkit.fluxcd.io/v2", "HelmRelease");
+const ApplicationSet = customKind("argoproj.io/v1alpha1", "ApplicationSet");
 const Gateway = customKind("gateway.networking.k8s.io/v1", "Gateway");
 const Broker = customKind("example.com/v1", "Broker");
 const [NodePool, NodeClaim] = ["NodePool", "NodeClaim"].map((kind) =>
@@ -28,17 +30,24 @@ const child = Kustomization("web/apps", { spec: { suspend: false, manifests: [se
 const idle = selfHealing("web/idle", []);
 await create(
   [Application, Bucket, Kustomization, Gateway, Broker, NodePool, NodeClaim].map(({ definition }) => definition),
+  [HelmRelease, ApplicationSet].map(({ definition }) => definition),
   [namespace("web"), storageClass("gp3", "ebs.csi.aws.com"), claim("web/data", "gp3")],
   controller("web/ebs-csi", "provisioner"),
   controller("web/argocd", "gitOps", Application.settings),
   controller("web/flux", "gitOps", Kustomization.settings),
+  controller("web/flux-helm", "gitOps", HelmRelease.settings),
   controller("web/gateways", "gateways"),
   controller("web/karpenter", "karpenter"),
   controller("web/brokers", "operator", { ...Broker.settings, FINALIZER: "example.com/cleanup", SERVICE: "true" }),
   [selfHealing("web/shop", [service("web/argo")]), idle, Kustomization("web/root", { spec: { manifests: [child] } })],
+  HelmRelease("web/chart", { spec: { manifests: [service("web/chart")] } }),
   [Gateway("web/public"), Broker("web/events"), NodePool("spot"), Bucket("web/backups"), service("web/shared")],
 );
-const drained = ["argo", "flux", "public-proxy"].map((name) => service(`web/${name}`));
+const [applicationSet] = await create(ApplicationSet("web/fleet", { spec: {} }));
+const { apiVersion, kind, metadata } = applicationSet;
+const ownerReferences = [{ apiVersion, kind, name: metadata.name, uid: metadata.uid }];
+await api.patch(Application("web/shop"), { metadata: { ownerReferences } });
+const drained = ["argo", "flux", "chart", "public-proxy"].map((name) => service(`web/${name}`));
 const [shared] = await Promise.all(
   [service("web/shared"), service("web/events"), ...drained].map((each) =>
     until(each, "to get a load balancer", (live) => live?.status.loadBalancer.ingress && live),
@@ -118,6 +127,9 @@ test("Argo CD, Flux and a Gateway's controller bring nothing back", async () => 
     changes.filter((change) => change.includes("Kustomization")),
     ["suspend Kustomization web/root", "suspend Kustomization web/apps"],
   );
+  assert.equal((await api.get(HelmRelease("web/chart"))).spec.suspend, true);
+  const [ignored] = (await api.get(applicationSet)).spec.ignoreApplicationDifferences;
+  assert.ok(ignored.jsonPointers.includes("/spec/syncPolicy"), "the set leaves its Application suspended");
   assert.deepEqual((await api.get(idle)).spec, idle.spec);
 });
 

@@ -54,6 +54,7 @@ export async function operator({ api, log, settings, annotations }) {
 
 /** Argo CD with self-heal, and Flux. What each applies stands in its own `spec.manifests`, in place of a repository. */
 export async function gitOps({ api, log, settings: { API_VERSION, KIND } }) {
+  const [group] = API_VERSION.split("/");
   const isOn = ({ spec }) => (KIND === "Application" ? spec.syncPolicy?.automated : !spec.suspend);
   for (const applier of (await api.list(API_VERSION, KIND)).filter(isOn)) {
     const { metadata, spec } = applier;
@@ -65,12 +66,7 @@ export async function gitOps({ api, log, settings: { API_VERSION, KIND } }) {
       const marks =
         KIND === "Application"
           ? { annotations: { "argocd.argoproj.io/tracking-id": `${metadata.name}:/${kind}:${namespace}/${name}` } }
-          : {
-              labels: {
-                "kustomize.toolkit.fluxcd.io/name": metadata.name,
-                "kustomize.toolkit.fluxcd.io/namespace": metadata.namespace,
-              },
-            };
+          : { labels: { [`${group}/name`]: metadata.name, [`${group}/namespace`]: metadata.namespace } };
       const exists = await api.get(manifest);
       if (!isOn(await api.get(applier))) break;
       if (!exists) log.push(`applied ${kind} ${namespace}/${name}`);
