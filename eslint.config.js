@@ -32,7 +32,8 @@ export default ts.config(
   {
     files: ["src/**/*.ts"],
     extends: [ts.configs.recommendedTypeChecked],
-    languageOptions: { parserOptions: { projectService: true } },
+    // Without the example stacks, whose providers' types are slow to load.
+    languageOptions: { parserOptions: { project: "tsconfig.build.json" } },
   },
   {
     files: ["src/**/*.ts"],

@@ -14,7 +14,9 @@ const LONGEST = [
   "openstack.test.ts",
   "scripts.test.ts",
   "layered.test.ts",
-  "plain-destroy.test.ts",
+  "api-dead.test.ts",
+  "drain.test.ts",
+  "any-stack.test.ts",
   "controller-dead.test.ts",
   "properties.test.ts",
 ];

@@ -3,14 +3,15 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { NODE_BOOTSTRAP } from "../sandbox/cloud-controller.js";
 import { REPO } from "../sandbox/environment.js";
-import { freePorts } from "../sandbox/processes.js";
-import { addNetwork } from "../sandbox/scenario.js";
+import { freePorts, waitFor } from "../sandbox/processes.js";
+import { addNetwork, addService } from "../sandbox/scenario.js";
 import { listCloud } from "./cloud.js";
 import { assertRefused, run, succeeded, useSandbox, verdictsIn } from "./harness.js";
 
 const sandbox = await useSandbox();
-const { aws, api, kubeconfig } = sandbox;
+const { aws, api, kubeconfig, proxy } = sandbox;
 const configMap = (name) => ({ apiVersion: "v1", kind: "ConfigMap", metadata: { name, namespace: "default" } });
 const existing = async (...names) =>
   (await Promise.all(names.map((name) => api.get(configMap(name))))).flatMap((map) => map?.metadata.name ?? []);
@@ -138,4 +139,26 @@ test("credentials for another account are refused", async () => {
     await stack.destroy(),
     /credentials are for account 123456789012, but the stack's resources are in 999999999999/,
   );
+});
+
+test("plain pulumi destroy gets stuck on a load balancer whose controller it has killed, and destroy finishes", async () => {
+  const before = await listCloud(aws);
+  const machine = { userData: NODE_BOOTSTRAP, tags: { "kubernetes.io/cluster/plain": "owned" } };
+  const stack = await (await sandbox.project("network", { machine })).up();
+  const { vpcId, nodeId } = await stack.outputs();
+  await addService(api, "web", "app");
+
+  const destroying = stack.pulumi("destroy", "--yes", "--skip-preview");
+  await waitFor(
+    "the cloud to refuse again and again",
+    () => proxy.count("ec2:DeleteSubnet", "DependencyViolation") >= 4,
+  );
+  destroying.child.kill("SIGINT");
+  assert.notEqual((await destroying).code, 0);
+  const cloud = await listCloud(aws);
+  assert.deepEqual([cloud.includes(vpcId), cloud.includes(nodeId)], [true, false]);
+  assert.equal(cloud.filter((line) => /^elb a[0-9a-f]{31}$/.test(line)).length, 1);
+
+  succeeded(await stack.destroy("--cluster-name", "plain"));
+  assert.deepEqual(await listCloud(aws), before);
 });

@@ -17,8 +17,8 @@ export async function useDevScenario() {
   return {
     ...sandbox,
     disk,
-    async assertOnlySurvivorsAreLeft(disks = [disk]) {
-      assert.deepEqual(await listCloud(aws), [...withoutDev, address, ...disks].sort());
+    async assertOnlySurvivorsAreLeft() {
+      assert.deepEqual(await listCloud(aws), [...withoutDev, address, disk].sort());
       assert.deepEqual(await dev.names(), ["bastion"]);
     },
   };
