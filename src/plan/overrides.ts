@@ -65,8 +65,10 @@ export function findOverrides(resources: readonly Resource[], { lifecycleOverrid
   );
   for (const [key, lifecycle] of weakestFirst) {
     const types = typesOf(key, inState);
-    if (types.length === 0 && inState.length > 0) warnings.push(`The lifecycle override for ${key} matches nothing.`);
-    for (const type of types) byType.set(canonical(type), { key, lifecycle });
+    if (types.length === 0 && inState.length > 0)
+      warnings.push(`The lifecycle override for ${key} matches nothing in the state.`);
+    // The cluster may hold objects of a type that the state does not.
+    for (const type of [key, ...types]) byType.set(canonical(type), { key, lifecycle });
   }
   return { on: (type) => byType.get(canonical(type)), warnings };
 }
