@@ -48,7 +48,11 @@ function stackAt(sandbox, cwd, name) {
   const projectName = parse(readFileSync(join(cwd, "Pulumi.yaml"), "utf8")).name;
   // The backend's own file, as each start of the CLI costs half a second.
   const checkpoint = join(sandbox.dir, "backend/.pulumi/stacks", projectName, `${name}.json`);
-  const state = async () => JSON.parse(readFileSync(checkpoint, "utf8")).checkpoint.latest?.resources ?? [];
+  async function state() {
+    // An import writes the key with a capital.
+    const { latest, Latest } = JSON.parse(readFileSync(checkpoint, "utf8")).checkpoint;
+    return (latest ?? Latest)?.resources ?? [];
+  }
   return {
     name,
     projectName,
