@@ -17,6 +17,9 @@ const LONGEST = [
   "api-dead.test.ts",
   "drain.test.ts",
   "any-stack.test.ts",
+  "bastion.test.ts",
+  "in-use.test.ts",
+  "eks.test.ts",
   "controller-dead.test.ts",
   "properties.test.ts",
 ];
