@@ -1,4 +1,5 @@
 // observe -> plan -> confirm -> execute -> verify
+import { withDebug } from "./adapters/debug.js";
 import { PulumiEngines } from "./adapters/pulumi/engines.js";
 import { Hooks } from "./execute/hooks.js";
 import { SYSTEM_CLOCK, execute } from "./execute/index.js";
@@ -19,7 +20,8 @@ export { explain } from "./plan/index.js";
 
 /** Says what a destroy would delete and keep, and why. It changes nothing, and rejects with a Refusal. */
 export async function plan(options: PlanOptions): Promise<Plan> {
-  return overseenPlan(await (options.state?.length ? prepareFromFiles(options) : prepareLive(options)), options);
+  const prepare = options.state?.length ? prepareFromFiles : prepareLive;
+  return withDebug(options.onDebug, async () => overseenPlan(await prepare(options), options));
 }
 
 function withApproved({ approved, ...options }: DestroyOptions): DestroyOptions {
@@ -44,6 +46,10 @@ function refuseIfUnfit({ objections, plan: { users = [] } }: Decision): void {
 
 /** A Refusal means that nothing changed. Once anything may have, the result is a report. */
 export async function destroy(options: DestroyOptions): Promise<Report> {
+  return withDebug(options.onDebug, () => tearDown(options));
+}
+
+async function tearDown(options: DestroyOptions): Promise<Report> {
   const { confirm, approved, onEvent: emit = () => {}, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
   const { journals, access, ...prepared } = await prepareLive(withApproved(options), approved);
   const overseen = await overseenRun(prepared, options);
@@ -52,7 +58,7 @@ export async function destroy(options: DestroyOptions): Promise<Report> {
   emit({ type: "plan", plan: decision.plan });
 
   const answer = hasWork(decision.plan) ? await confirm(decision.plan) : true;
-  if (answer === "replan") return destroy(options);
+  if (answer === "replan") return tearDown(options);
   if (answer !== true) throw new Refusal("The plan was not confirmed. Nothing was deleted.");
 
   const { stacks } = prepared;

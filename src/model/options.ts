@@ -33,6 +33,8 @@ export interface StackSelection {
 interface LiveOptions extends Pick<StackOptions, "cwd">, StackSelection, Choices, HookOptions {
   /** A file that gives access to the cluster, for a state that holds no usable kubeconfig. */
   readonly kubeconfig?: string;
+  /** Hears of each call to Pulumi, a cloud or a cluster, with secrets masked. The wording may change. */
+  readonly onDebug?: (message: string) => void;
 }
 
 export interface PlanOptions extends LiveOptions {
@@ -47,6 +49,8 @@ export interface DestroyOptions extends LiveOptions {
   readonly approved?: Plan;
   /** How long any one wait or retry may last. It never cuts a delete in progress. Default: 20 minutes. */
   readonly timeoutMs?: number;
+  /** Removes another run's lock on a stack. Only for a run that is known to be dead. */
+  readonly breakLock?: boolean;
   readonly onEvent?: (event: TeardownEvent) => void;
   /** Lets the deletes in progress finish, and starts no more. */
   readonly signal?: AbortSignal;

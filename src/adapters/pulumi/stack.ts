@@ -2,6 +2,7 @@
 import { Refusal, messageOf } from "../../model/errors.js";
 import type { Resource } from "../../model/resource.js";
 import { splitUrn } from "../../model/urn.js";
+import { maskDebug } from "../debug.js";
 import { StackFiles } from "../stack-files.js";
 import type { Backend } from "./backend.js";
 import type { PulumiCli } from "./cli.js";
@@ -39,6 +40,7 @@ export class PulumiStack {
     });
     const secrets = new Secrets();
     const resources = readResources(exported, name, secrets);
+    maskDebug((text) => secrets.mask(text));
     const { project, stack } = splitUrn(resources[0]?.urn ?? "");
     const files = new StackFiles({ backend: url, project, stack });
     return new PulumiStack(name, backend.projectOf(name), cli, secrets, files, resources, pendingWarnings(exported));
