@@ -3,13 +3,13 @@ import { URL } from "node:url";
 import js from "@eslint/js";
 import ts from "typescript-eslint";
 
-const FOLDERS = ["cli", "plan", "execute", "adapters", "marks", "pack", "model"];
+const FOLDERS = ["cli", "views", "plan", "execute", "adapters", "marks", "pack", "model"];
 /** The files at the top of src/, each of which wires one operation together. */
 const OPERATIONS = readdirSync(new URL("src", import.meta.url))
   .filter((file) => file.endsWith(".ts") && file !== "index.ts")
   .map((file) => file.slice(0, -3));
 
-/** Imports run one way: cli -> index -> teardown -> {plan, execute, adapters} -> model. */
+/** Imports run one way: cli -> index -> teardown -> {plan, execute, adapters, views} -> model. */
 function layer(files, allowed, { index = false } = {}) {
   const forbidden = [...FOLDERS.filter((folder) => !allowed.includes(folder)), "test", "stacks", "policies"];
   const regexes = [`^(\\.\\.?/)+(${forbidden.join("|")})/`];
@@ -50,12 +50,14 @@ export default ts.config(
       ],
     },
   },
-  layer(["src/cli/**"], ["cli", "model"], { index: true }),
-  layer(["src/index.ts"], ["teardown", "model"]),
+  layer(["src/cli/**"], ["cli", "views", "model"], { index: true }),
+  layer(["src/index.ts"], ["teardown", "views", "model"]),
   layer(
     OPERATIONS.map((name) => `src/${name}.ts`),
-    ["teardown", "plan", "execute", "adapters", "model"],
+    ["teardown", "views", "plan", "execute", "adapters", "model"],
   ),
   layer(["src/pack/**"], ["pack", "plan", "adapters", "model"]),
-  ...["plan", "execute", "adapters", "marks", "model"].map((name) => layer([`src/${name}/**`], [name, "model"])),
+  ...["views", "plan", "execute", "adapters", "marks", "model"].map((name) =>
+    layer([`src/${name}/**`], [name, "model"]),
+  ),
 );

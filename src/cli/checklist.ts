@@ -1,7 +1,7 @@
 // A checklist that can be searched. Inquirer's own checkbox cannot, and its search takes one answer.
 import { createPrompt, isEnterKey, isSpaceKey, useKeypress, usePagination, usePrefix, useState } from "@inquirer/core";
+import type { Paint } from "../views/text.js";
 import { containsWords } from "./prompts.js";
-import type { Paint } from "./terminal.js";
 
 export interface Row {
   readonly value: string;

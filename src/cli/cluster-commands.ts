@@ -1,8 +1,7 @@
 // The flags of the commands that work on a cluster alone, with no stack.
 import { type Command, InvalidArgumentError } from "commander";
 import { POLICY_CONTROLLER } from "../model/handshake.js";
-import { once, repeated } from "./flags.js";
-import type { UninstallFlags } from "./trigger-uninstall.js";
+import { once, repeated, timeoutFlag } from "./flags.js";
 
 const addAccessFlags = (command: Command) =>
   command
@@ -10,17 +9,30 @@ const addAccessFlags = (command: Command) =>
     .option("--context <name>", "the context in that file, or in your own kubeconfig", once)
     .option("--in-cluster", "use the service account of the pod that this runs in");
 
-export const SECRET_FLAGS = ["kubeconfig", "context", "inCluster", "namespace", "convert", "watch"] as const;
-
-export const addSecretFlags = (command: Command): Command =>
-  addAccessFlags(command.optionsGroup("Secrets whose soft owner is gone:"))
+export function addGc(program: Command): Command {
+  const command = program
+    .command("gc")
+    .description("collect orphans without destroying a stack")
+    .optionsGroup("What a cluster whose stack is gone has left in the cloud:")
+    .option("--cluster-name <name>", "the name that its controllers wrote", once)
+    .option("--network <id>", "the VPC or OpenStack network that it was on", once)
+    .option("--external-dns-owner-id <id>", "also take the DNS records with this owner", once)
+    .option("--delete-volumes", "also delete its disks and snapshots")
+    .optionsGroup("Secrets whose soft owner is gone:");
+  return addAccessFlags(command)
     .option("-n, --namespace <name>", "look only here; repeatable", repeated)
     .option("--watch", "go on collecting until interrupted")
     .option(
       "--convert <namespace/name>",
       "give these secrets a soft owner in place of an ownerReference; repeatable, with * for any text",
       repeated,
-    );
+    )
+    .optionsGroup("Options:")
+    .addOption(timeoutFlag())
+    .option("--dry-run", "only show what would go")
+    .option("-y, --yes", "do not ask")
+    .option("--json", "print JSON");
+}
 
 /** The least is upstream's. */
 function parseSeconds(text: string): number {
@@ -28,7 +40,7 @@ function parseSeconds(text: string): number {
   throw new InvalidArgumentError("Give a whole number, 30 or more.");
 }
 
-export function addTriggerUninstall(program: Command): void {
+export function addTriggerUninstall(program: Command): Command {
   const command = program
     .command("trigger-uninstall")
     .description("tell an operator to let go, and wait until its objects have no finalizers")
@@ -39,9 +51,5 @@ export function addTriggerUninstall(program: Command): void {
     .option("--timeout-seconds <n>", "how long to wait (default: 300)", parseSeconds)
     .option("--annotation <key[=value]>", "for another operator: what to set on its Deployment", once)
     .option("--wait-for <group/kind>", "for another operator: a kind that it finalizes; repeatable", repeated);
-  addAccessFlags(command)
-    .option("--json", "print one JSON document")
-    .action(async (flags: UninstallFlags) => {
-      process.exitCode = await (await import("./trigger-uninstall.js")).uninstallCommand(flags);
-    });
+  return addAccessFlags(command).option("--json", "print one JSON document");
 }

@@ -52,6 +52,12 @@ export const withSelection = <Flags extends SelectionFlags>({ stackTag, olderTha
   olderThanMs: olderThan,
 });
 
+export const stateFlag = (): Option =>
+  new Option("--state <file>", "an export or a checkpoint, in place of a stack; repeatable").argParser(repeated);
+
+export const timeoutFlag = (): Option =>
+  new Option("--timeout <duration>", "how long any one wait or retry may last (default: 20m)").argParser(parseDuration);
+
 export function addPlanFlags(command: Command): Command {
   command
     .option("-s, --stack <name>", "a short or fully qualified name, with * for any text; repeatable", repeated)

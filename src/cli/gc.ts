@@ -1,35 +1,46 @@
-import type { Command } from "commander";
-import { Refusal } from "../model/errors.js";
-import { SECRET_FLAGS, addSecretFlags } from "./cluster-commands.js";
-import { once, parseDuration } from "./flags.js";
-import type { GcCloudFlags } from "./gc-cloud.js";
-import type { GcSecretsFlags } from "./gc-secrets.js";
+import {
+  type GcPlanOptions,
+  type GcSecretsPlanOptions,
+  Refusal,
+  gcCluster,
+  gcSecrets,
+  planGcCluster,
+  planGcSecrets,
+} from "../index.js";
+import { plain } from "../views/text.js";
+import { ask, askToType } from "./prompts.js";
+import { type RunFlags, previewOrRun } from "./running.js";
 
-const CLOUD_FLAGS = ["clusterName", "network", "externalDnsOwnerId", "deleteVolumes"] as const;
+export interface GcFlags extends Partial<GcPlanOptions>, Omit<GcSecretsPlanOptions, "namespaces">, RunFlags {
+  readonly namespace?: readonly string[];
+  readonly dryRun?: boolean;
+}
 
-export function addGcCommand(program: Command): void {
-  const command = program
-    .command("gc")
-    .description("collect orphans without destroying a stack")
-    .optionsGroup("What a cluster whose stack is gone has left in the cloud:")
-    .option("--cluster-name <name>", "the name that its controllers wrote", once)
-    .option("--network <id>", "the VPC or OpenStack network that it was on", once)
-    .option("--external-dns-owner-id <id>", "also take the DNS records with this owner", once)
-    .option("--delete-volumes", "also delete its disks and snapshots");
-  addSecretFlags(command);
-  command
-    .optionsGroup("Options:")
-    .option("--timeout <duration>", "how long any one wait or retry may last (default: 20m)", parseDuration)
-    .option("--dry-run", "only show what would go")
-    .option("-y, --yes", "do not ask")
-    .option("--json", "print JSON")
-    .action(async (flags: GcCloudFlags & GcSecretsFlags) => {
-      const isGiven = (key: keyof typeof flags) => flags[key] !== undefined;
-      const forCloud = CLOUD_FLAGS.some(isGiven);
-      if (forCloud && SECRET_FLAGS.some(isGiven))
-        throw new Refusal("gc either sweeps a cloud or collects secrets. Give the flags of only one.");
-      process.exitCode = forCloud
-        ? await (await import("./gc-cloud.js")).gcCloudCommand(flags)
-        : await (await import("./gc-secrets.js")).gcSecretsCommand(flags);
-    });
+const sweepCloud = (flags: GcFlags, options: GcPlanOptions) =>
+  previewOrRun(flags, {
+    verb: "sweep",
+    ask: () => askToType(`Type the cluster's name (${plain(options.clusterName)}) to sweep it:`, options.clusterName),
+    preview: () => planGcCluster(options),
+    run: (controls) => gcCluster({ ...options, ...controls }),
+  });
+
+const collectSecrets = (flags: GcFlags, options: GcSecretsPlanOptions) =>
+  previewOrRun(flags, {
+    verb: "go ahead",
+    ask: () => ask<boolean>({ type: "confirm", message: "Go ahead?", default: false }),
+    preview: () => planGcSecrets(options),
+    run: (controls) => gcSecrets({ ...options, ...controls }),
+  });
+
+const isGiven = (options: object) => Object.values(options).some((value) => value !== undefined);
+
+export async function gcCommand(flags: GcFlags): Promise<number> {
+  const { clusterName, network, externalDnsOwnerId, deleteVolumes } = flags;
+  const { kubeconfig, context, inCluster, namespace: namespaces, convert, watch } = flags;
+  const cloud = { clusterName, network, externalDnsOwnerId, deleteVolumes };
+  const secrets = { kubeconfig, context, inCluster, namespaces, convert, watch };
+  if (isGiven(cloud) && isGiven(secrets))
+    throw new Refusal("gc either sweeps a cloud or collects secrets. Give the flags of only one.");
+  // The library refuses what is missing.
+  return isGiven(cloud) ? sweepCloud(flags, cloud as GcPlanOptions) : collectSecrets(flags, secrets);
 }

@@ -3,9 +3,10 @@ import { createLogUpdate } from "log-update";
 import type { Plan } from "../index.js";
 import { STEP_TYPE } from "../model/events.js";
 import { duration } from "../model/words.js";
-import { type ProgressEvent, eventLine } from "./event-line.js";
-import { nameOf } from "./report-view.js";
-import { type Paint, plain } from "./terminal.js";
+import { type ProgressEvent, eventLine } from "../views/event-line.js";
+import { nameOf } from "../views/report-view.js";
+import { type Paint, plain } from "../views/text.js";
+import { clipped, show } from "./terminal.js";
 
 const FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 100;
@@ -39,7 +40,7 @@ export class LiveProgress {
     if (event.type !== "warning") this.active.delete(event.subject.id);
     if (event.type === "finished" && event.subject.type !== STEP_TYPE) this.finished++;
     this.update.clear();
-    this.stream.write(`${eventLine(event, this.paint)}\n`);
+    show(this.stream, eventLine(event, this.paint));
   }
 
   stop(): void {
@@ -53,8 +54,11 @@ export class LiveProgress {
     const rows = [...this.active.values()].map(
       ({ text, since }) => `${spinner} ${duration(now - since).padStart(6)} ${text}`,
     );
-    const hidden = rows.length > MOST_ROWS ? [`  and ${rows.length - MOST_ROWS} more`] : [];
+    // What scrolls off the screen could not be erased again.
+    const most = Math.max(0, Math.min(MOST_ROWS, this.stream.rows - 3));
+    const hidden = rows.length > most ? [`  and ${rows.length - most} more`] : [];
     const tally = `${this.finished} of ${Math.max(this.total, this.finished)} done, ${duration(now - this.began)} elapsed`;
-    this.update([...rows.slice(0, MOST_ROWS), ...hidden, this.paint("bold", tally)].join("\n"));
+    const lines = [...rows.slice(0, most), ...hidden, this.paint("bold", tally)];
+    this.update(lines.map((line) => clipped(line, this.stream.columns)).join("\n"));
   }
 }

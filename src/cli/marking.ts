@@ -4,11 +4,12 @@ import { groupBy } from "../model/collections.js";
 import { roleOf } from "../model/kinds/index.js";
 import { escapeGlob } from "../model/selector.js";
 import { count, label, listOf } from "../model/words.js";
+import { nameOf } from "../views/report-view.js";
+import { plain } from "../views/text.js";
 import type { Row } from "./checklist.js";
 import { EXIT } from "./exit-codes.js";
 import { ask, hasTerminal } from "./prompts.js";
-import { nameOf } from "./report-view.js";
-import { painterFor, plain } from "./terminal.js";
+import { painterFor, show } from "./terminal.js";
 
 type Verb = "protect" | "unprotect";
 
@@ -88,7 +89,7 @@ export async function markCommand(
   const prompts = hasTerminal() && !yes;
   if (selectors.length === 0 && !prompts)
     throw new Refusal(`Give a selector for what to ${verb}. The checklist needs a terminal, and no --yes.`);
-  const print = (line: string) => output.write(`${plain(line)}\n`);
+  const print = (line: string) => show(output, plain(line));
   const askReason = () => ask<string>({ type: "input", message: "Why? (recorded with the mark)" });
   const { writes } = await { protect, unprotect }[verb]({
     ...where,

@@ -3,12 +3,12 @@ import { type Plan, Refusal, type StackInUse, explain } from "../index.js";
 import { unique } from "../model/collections.js";
 import { describeUse } from "../model/stack-names.js";
 import { listOf } from "../model/words.js";
-import { explanationText } from "./explain-view.js";
+import { explanationText } from "../views/explain-view.js";
+import { nameOf } from "../views/report-view.js";
+import { plain } from "../views/text.js";
 import { markCommand } from "./marking.js";
-import { planText } from "./plan-view.js";
-import { ask, containsWords, hasTerminal, say } from "./prompts.js";
-import { nameOf } from "./report-view.js";
-import { painterFor, plain } from "./terminal.js";
+import { ask, askToType, containsWords } from "./prompts.js";
+import { painterFor, say } from "./terminal.js";
 
 const CHOICES = [
   { value: "proceed", name: "Proceed" },
@@ -28,7 +28,8 @@ async function explainOne(plan: Plan, cwd: string | undefined): Promise<void> {
     message: "Which resource?",
     source: (term) => choices.filter(({ name }) => containsWords(name, term)),
   });
-  say(`\n${explanationText(explain(plan, id)[0]!, cwd, painterFor(process.stderr))}\n`);
+  // Not wrapped, as it holds a command to copy.
+  console.error(`\n${explanationText(explain(plan, id)[0]!, cwd, painterFor(process.stderr))}\n`);
 }
 
 const pickStack = async (stacks: readonly string[]) =>
@@ -52,20 +53,15 @@ export async function askToInclude({ uses }: StackInUse): Promise<boolean> {
   return (await ask<string>({ type: "select", message: "What now?", choices, default: "cancel" })) === "include";
 }
 
-/** `planIsOnScreen` is false when the plan went into a pipe. */
-export async function askToDestroy(
-  plan: Plan,
-  cwd: string | undefined,
-  planIsOnScreen: boolean,
-): Promise<boolean | "replan"> {
-  if (!hasTerminal())
-    throw new Refusal(
-      "There is no terminal to confirm in. Pass --yes to destroy without a prompt. Nothing has changed.",
-    );
-  if (!planIsOnScreen) say(`${planText(plan, painterFor(process.stderr))}\n`);
-  const { stacks } = plan;
-  const [what, phrase] =
-    stacks.length === 1 ? ["the stack's name", stacks[0]!] : ["how many there are", `${stacks.length} stacks`];
+function askToProceed({ stacks }: Plan): Promise<boolean> {
+  const [what, phrase, them] =
+    stacks.length === 1
+      ? ["the stack's name", stacks[0]!, "it"]
+      : ["how many there are", `${stacks.length} stacks`, "them"];
+  return askToType(`Type ${what} (${plain(phrase)}) to destroy ${them}:`, phrase);
+}
+
+export async function askToDestroy(plan: Plan, cwd: string | undefined): Promise<boolean | "replan"> {
   for (;;) {
     const choice = await ask<(typeof CHOICES)[number]["value"]>({
       type: "select",
@@ -74,21 +70,13 @@ export async function askToDestroy(
       default: "cancel",
     });
     if (choice === "cancel") return false;
-    if (choice === "proceed")
-      return (
-        (
-          await ask<string>({
-            type: "input",
-            message: `Type ${what} (${plain(phrase)}) to destroy ${stacks.length === 1 ? "it" : "them"}:`,
-          })
-        ).trim() === phrase
-      );
+    if (choice === "proceed") return askToProceed(plan);
     try {
       if (choice === "explain") await explainOne(plan, cwd);
-      else
-        return await markCommand(choice, [], { stack: await pickStack(stacks), cwd }, process.stderr).then(
-          () => "replan",
-        );
+      else {
+        await markCommand(choice, [], { stack: await pickStack(plan.stacks), cwd }, process.stderr);
+        return "replan";
+      }
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       say(plain(error.message));

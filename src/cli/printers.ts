@@ -2,11 +2,12 @@
 import type { Plan, TeardownEvent } from "../index.js";
 import { hasWork } from "../model/plan.js";
 import { duration } from "../model/words.js";
-import { eventLine } from "./event-line.js";
+import { eventLine } from "../views/event-line.js";
+import { planText } from "../views/plan-view.js";
+import { reportText } from "../views/report-view.js";
+import { toJson } from "../views/text.js";
 import { LiveProgress } from "./live-progress.js";
-import { planText } from "./plan-view.js";
-import { reportText } from "./report-view.js";
-import { painterFor, toJson } from "./terminal.js";
+import { painterFor, show } from "./terminal.js";
 
 export interface Printer {
   readonly print: (event: TeardownEvent) => void;
@@ -23,7 +24,8 @@ export function jsonPrinter(stream: NodeJS.WriteStream): Printer {
   };
 }
 
-export function textPrinter(stream: NodeJS.WriteStream): Printer {
+/** Lines on standard error would break into the live progress, so --verbose has none. */
+export function textPrinter(stream: NodeJS.WriteStream, { verbose = false } = {}): Printer {
   const paint = painterFor(stream);
   let live: LiveProgress | undefined;
   let began = Date.now();
@@ -32,17 +34,18 @@ export function textPrinter(stream: NodeJS.WriteStream): Printer {
     print(event) {
       if (event.type === "plan") {
         idle = !hasWork(event.plan);
-        stream.write(`${planText(event.plan, paint)}\n${idle ? "" : "\n"}`);
+        show(stream, planText(event.plan, paint) + (idle ? "" : "\n"));
       } else if (event.type === "report") {
         live?.stop();
-        if (!idle || event.report.outcome !== "complete") stream.write(`\n${reportText(event.report, paint)}\n`);
+        if (!idle || event.report.outcome !== "complete") show(stream, `\n${reportText(event.report, paint)}`);
       } else if (live) live.show(event);
       else if (!idle || event.type === "warning")
-        stream.write(`${duration(Date.now() - began).padStart(6)}  ${eventLine(event, paint)}\n`);
+        show(stream, `${duration(Date.now() - began).padStart(6)}  ${eventLine(event, paint)}`);
     },
     begin(plan) {
       began = Date.now();
-      if (stream.isTTY && process.env.TERM !== "dumb") live = new LiveProgress(plan, stream, paint);
+      if (stream.isTTY && stream.columns > 0 && process.env.TERM !== "dumb" && !verbose)
+        live = new LiveProgress(plan, stream, paint);
     },
     close: () => live?.stop(),
   };

@@ -2,8 +2,6 @@
 
 export const hasTerminal = (): boolean => process.stdin.isTTY && process.stderr.isTTY;
 
-export const say = (text: string): void => console.error(text);
-
 type Question<Value> =
   | { type: "input"; message: string }
   | { type: "confirm"; message: string; default: boolean }
@@ -15,6 +13,10 @@ export async function ask<Value>(question: Question<Value>): Promise<Value> {
   const prompt = inquirer.createPromptModule({ output: process.stderr });
   return (await prompt<{ answer: Value }>({ ...question, name: "answer" })).answer as Value;
 }
+
+/** Whether the answer is that very phrase. */
+export const askToType = async (message: string, phrase: string): Promise<boolean> =>
+  (await ask<string>({ type: "input", message })).trim() === phrase;
 
 export const containsWords = (text: string, term = ""): boolean =>
   term

@@ -1,42 +1,70 @@
-// What every command that deletes shares: the confirmation, the printing of events, and the signals.
-import { type DestroyOptions, type Plan, Refusal, type Report } from "../index.js";
+// What every command that deletes shares: the dry run, the confirmation, the printing of events, and the first signal.
+import { type DestroyOptions, type Plan, Refusal, type Report, planText } from "../index.js";
+import { plain, toJson } from "../views/text.js";
 import { EXIT } from "./exit-codes.js";
-import { type Printer, jsonPrinter, textPrinter } from "./printers.js";
+import { jsonPrinter, textPrinter } from "./printers.js";
+import { hasTerminal } from "./prompts.js";
+import { onFirstSignal } from "./signals.js";
+import { painterFor, say, show } from "./terminal.js";
 
-/** The first signal lets the deletes in progress finish. The second does not wait. */
-function abortOnSignals(controller: AbortController, printer: Printer): void {
-  const interrupt = () => {
-    if (controller.signal.aborted) process.exit(EXIT.interrupted);
-    printer.print({
-      type: "warning",
-      message: "Stopping once the deletes in progress have ended. Interrupt again to stop at once.",
-    });
-    controller.abort();
-  };
-  process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
+export interface RunFlags {
+  readonly json?: boolean;
+  readonly yes?: boolean;
+  readonly timeout?: number;
+  readonly verbose?: boolean;
 }
 
-/** Gives the exit code. `ask` is not called with --yes. */
-export async function runConfirmed(
-  { json, yes }: { json?: boolean; yes?: boolean },
-  ask: (plan: Plan, planIsOnScreen: boolean) => Promise<boolean | "replan">,
-  run: (controls: Pick<DestroyOptions, "confirm" | "onEvent" | "signal">) => Promise<Report>,
-): Promise<number> {
-  const printer = json ? jsonPrinter(process.stdout) : textPrinter(process.stdout);
+interface Operation {
+  /** What --yes would let it do. */
+  readonly verb: string;
+  /** Called with the plan on the screen of a terminal, and not with --yes. */
+  readonly ask: (plan: Plan) => Promise<boolean | "replan">;
+  readonly run: (controls: Pick<DestroyOptions, "confirm" | "onEvent" | "signal" | "timeoutMs">) => Promise<Report>;
+}
+
+const STOPPING = "Stopping once the deletes in progress have ended. Interrupt again to stop at once.";
+
+/** Gives the exit code. */
+export async function runConfirmed(flags: RunFlags, { verb, ask, run }: Operation): Promise<number> {
+  const printer = flags.json ? jsonPrinter(process.stdout) : textPrinter(process.stdout, flags);
   const interruption = new AbortController();
+  const { signal } = interruption;
+  function askInTerminal(plan: Plan) {
+    if (!hasTerminal())
+      throw new Refusal(
+        `There is no terminal to confirm in. Pass --yes to ${verb} without a prompt. Nothing has changed.`,
+      );
+    if (flags.json || !process.stdout.isTTY) say(`${planText(plan, painterFor(process.stderr))}\n`);
+    return ask(plan);
+  }
   async function confirm(plan: Plan) {
-    const answer = yes || (await ask(plan, !json && process.stdout.isTTY));
+    const answer = flags.yes || (await askInTerminal(plan));
     if (answer !== true) return answer;
-    abortOnSignals(interruption, printer);
+    onFirstSignal(() => {
+      printer.print({ type: "warning", message: STOPPING });
+      interruption.abort();
+    });
     printer.begin(plan);
     return true;
   }
   try {
-    return EXIT[(await run({ confirm, onEvent: printer.print, signal: interruption.signal })).outcome];
+    const report = run({ confirm, onEvent: printer.print, signal, timeoutMs: flags.timeout });
+    return EXIT[(await report.finally(() => printer.close())).outcome];
   } catch (error) {
-    if (interruption.signal.aborted && error instanceof Refusal) return EXIT.interrupted;
-    throw error;
-  } finally {
-    printer.close();
+    if (!signal.aborted || !(error instanceof Refusal)) throw error;
+    say(`Interrupted. ${plain(error.message)}`);
+    return EXIT.interrupted;
   }
+}
+
+/** For a command that has --dry-run. */
+export async function previewOrRun(
+  flags: RunFlags & { readonly dryRun?: boolean },
+  { preview, ...operation }: Operation & { readonly preview: () => Promise<Plan> },
+): Promise<number> {
+  if (!flags.dryRun) return runConfirmed(flags, operation);
+  const plan = await preview();
+  if (flags.json) console.log(toJson(plan));
+  else show(process.stdout, planText(plan, painterFor(process.stdout)));
+  return EXIT.complete;
 }

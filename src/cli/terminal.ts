@@ -1,21 +1,33 @@
-// Text for a terminal. Names come from users and clouds, so nothing is printed that a terminal would act on.
+// What differs between a terminal and a pipe: colours and width.
 import { styleText } from "node:util";
+import wrapAnsi from "wrap-ansi";
+import { type Paint, unpainted } from "../views/text.js";
 
-/** Control characters, line separators, and the marks that reorder or hide text. */
-const UNSAFE = /[\p{Cc}\p{Zl}\p{Zp}\u061c\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069]/gu;
-
-const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-
-export const plain = (text: string): string => text.replace(UNSAFE, escaped);
-
-/** JSON leaves some of those characters as they are. Escaped, they read back the same. */
-export const toJson = (value: unknown, indent?: number): string =>
-  JSON.stringify(value, null, indent).split("\n").map(plain).join("\n");
-
-export type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
-export type Paint = (style: Style, text: string) => string;
-
-export function painterFor(stream: NodeJS.WriteStream): Paint {
-  const colours = stream.isTTY && stream.hasColors();
-  return (style, text) => (colours && text ? styleText(style, text, { validateStream: false }) : text);
+/** As in Node.js itself, FORCE_COLOR outweighs NO_COLOR. */
+export function painterFor(stream: NodeJS.WriteStream, env = process.env): Paint {
+  const forced = env.FORCE_COLOR;
+  const colours = forced === undefined ? stream.isTTY && stream.hasColors(env) : !["0", "false"].includes(forced);
+  return colours ? (style, text) => text && styleText(style, text, { validateStream: false }) : unpainted;
 }
+
+/** Breaks between words, so that an id can still be copied. What follows a break hangs under its line. */
+function wrapped(line: string, columns: number): string {
+  if (line.length <= columns) return line;
+  const indent = " ".repeat(line.length - line.trimStart().length);
+  const fits = !wrapAnsi(line, columns, { trim: false }).includes("\n");
+  if (fits) return line;
+  // A row that is too wide has no use for its padding.
+  const words = line.replace(/ {3,}/g, "  ");
+  return indent + wrapAnsi(words, Math.max(1, columns - indent.length - 4)).replaceAll("\n", `\n${indent}    `);
+}
+
+export const clipped = (line: string, columns: number): string =>
+  wrapAnsi(line, columns, { hard: true, wordWrap: false, trim: false }).split("\n")[0]!;
+
+/** A pipe gets whole lines, for grep. */
+export function show(stream: NodeJS.WriteStream, text: string): void {
+  const fit = (line: string) => wrapped(line, stream.columns);
+  stream.write(`${stream.isTTY && stream.columns > 0 ? text.split("\n").map(fit).join("\n") : text}\n`);
+}
+
+export const say = (text: string): void => show(process.stderr, text);

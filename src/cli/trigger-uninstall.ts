@@ -1,9 +1,10 @@
 import { type HeldObject, type UninstallOptions, triggerUninstall } from "../index.js";
 import { objectLabel } from "../model/kube-object.js";
 import { listOf } from "../model/words.js";
+import { plain, toJson } from "../views/text.js";
 import { EXIT } from "./exit-codes.js";
-import { say } from "./prompts.js";
-import { plain, toJson } from "./terminal.js";
+import { onFirstSignal } from "./signals.js";
+import { say } from "./terminal.js";
 
 export interface UninstallFlags extends UninstallOptions {
   readonly policyNamespace?: string;
@@ -21,7 +22,7 @@ export async function uninstallCommand({
 }: UninstallFlags): Promise<number> {
   const [annotation, ...value] = flags.annotation?.split("=") ?? [];
   const interruption = new AbortController();
-  for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => interruption.abort());
+  onFirstSignal(() => interruption.abort());
   let said = "";
   const onWaiting = (held: readonly HeldObject[]) => {
     const line = plain(`Waiting for ${listOf(held.map(objectLabel))}.`);

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { parseDuration } from "../../src/cli/flags.js";
-import { planText } from "../../src/cli/plan-view.js";
-import { toJson } from "../../src/cli/terminal.js";
+import { planText } from "../../src/views/plan-view.js";
+import { toJson } from "../../src/views/text.js";
 import { checkOptions } from "../../src/model/options.js";
 import { planOf } from "./states.js";
 

@@ -1,7 +1,7 @@
 import { groupBy } from "../model/collections.js";
 import type { CheckResult, Finding } from "../model/policy.js";
 import { count, label } from "../model/words.js";
-import { type Paint, plain } from "./terminal.js";
+import { type Paint, plain } from "./text.js";
 
 function summaryOf({ findings, exempted }: CheckResult): string {
   const mandatory = findings.filter(({ level }) => level === "mandatory").length;

@@ -1,10 +1,11 @@
-import type { Report, Subject } from "../index.js";
 import { groupBy } from "../model/collections.js";
 import { STEP_TYPE } from "../model/events.js";
 import { reachable } from "../model/graph.js";
+import type { Subject } from "../model/plan.js";
+import type { Report } from "../model/report.js";
 import { count, duration, label, listOf } from "../model/words.js";
 import { diskText } from "./resource-rows.js";
-import { type Paint, plain } from "./terminal.js";
+import { type Paint, plain, unpainted } from "./text.js";
 
 export function nameOf(subject: Subject): string {
   return plain(subject.type === STEP_TYPE ? subject.name : label(subject));
@@ -31,7 +32,7 @@ function remainingLines({ remaining, outcome }: Report, paint: Paint): string[] 
     });
 }
 
-export function reportText(report: Report, paint: Paint): string {
+export function reportText(report: Report, paint: Paint = unpainted): string {
   const { outcome, deleted, released, kept, remaining, vanished, verified, elapsedMs } = report;
   const [style, word] = (
     {

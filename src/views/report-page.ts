@@ -1,9 +1,10 @@
 // One page that needs nothing else: no script, no font, no image.
-import type { Plan, Report, Subject } from "../index.js";
 import { STEP_TYPE } from "../model/events.js";
+import type { Plan, Subject } from "../model/plan.js";
+import type { Report } from "../model/report.js";
 import { count, duration, listOf } from "../model/words.js";
-import { typeLabel } from "./resource-rows.js";
-import { plain } from "./terminal.js";
+import { diskText, typeLabel } from "./resource-rows.js";
+import { plain } from "./text.js";
 import type { Span } from "./timeline.js";
 
 /** Beyond this, the timeline shows the critical path, the failures and the longest of the rest. */
@@ -91,7 +92,7 @@ ${section("Vanished", vanished, () => "it was to stay, and is no longer there")}
 ${list("Warnings", warnings)}
 ${spans.length > 0 ? timeline(spans, critical, nameOf) : ""}
 ${section("Kept", kept)}
-${section("Disks that stay", disks, ({ sizeGiB, claim }) => [sizeGiB && `${sizeGiB} GiB`, claim && `claim ${claim}`].filter(Boolean).join(", "))}
+${section("Disks that stay", disks, diskText)}
 ${section("Released from the state", released)}
 ${section("Deleted", deleted)}
 </body></html>

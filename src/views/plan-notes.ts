@@ -1,7 +1,7 @@
 // The sentences about a whole plan that its text and its Markdown share.
-import type { Plan } from "../index.js";
 import { groupBy, unique } from "../model/collections.js";
 import { typicalSeconds } from "../model/kinds/durations.js";
+import type { Plan } from "../model/plan.js";
 import { duration, label } from "../model/words.js";
 
 const MOST_ON_PATH = 6;

@@ -1,10 +1,9 @@
 // The rows under one reason in the text view.
-import type { Plan, PlannedResource } from "../index.js";
 import { groupBy, remembering } from "../model/collections.js";
-import type { DiskDetails } from "../model/plan.js";
+import type { DiskDetails, Plan, PlannedResource } from "../model/plan.js";
 import { label, shortType } from "../model/words.js";
 import { alignColumns } from "./table.js";
-import { type Paint, plain } from "./terminal.js";
+import { type Paint, plain } from "./text.js";
 
 /** More than this under one reason are grouped by component, with one row for each type. */
 const MOST_SINGLE_ROWS = 40;

@@ -1,10 +1,9 @@
-import type { Action, Plan, PlannedResource } from "../index.js";
 import { compareText, groupBy } from "../model/collections.js";
-import { hasWork, stacksToRemove } from "../model/plan.js";
+import { type Action, type Plan, type PlannedResource, hasWork, stacksToRemove } from "../model/plan.js";
 import { count } from "../model/words.js";
 import { changesIn, estimateLines, outlineOf } from "./plan-notes.js";
 import { resourceRows } from "./resource-rows.js";
-import { type Paint, type Style, plain } from "./terminal.js";
+import { type Paint, type Style, plain, unpainted } from "./text.js";
 
 const SECTIONS: { action: Action; title: string; sign: string; style: Style }[] = [
   { action: "delete", title: "Delete", sign: "-", style: "red" },
@@ -59,7 +58,7 @@ export function summaryOf(plan: Plan): string {
   return plan.blockers.length > 0 ? "Nothing more can go while the blockers stay." : "Nothing to do.";
 }
 
-export function planText(plan: Plan, paint: Paint): string {
+export function planText(plan: Plan, paint: Paint = unpainted): string {
   const heading = [
     ...(plan.stacks.length > 0
       ? [paint("bold", `Stack${plan.stacks.length > 1 ? "s" : ""} ${plain(plan.stacks.join(", "))}`)]

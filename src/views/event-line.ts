@@ -1,7 +1,7 @@
-import type { TeardownEvent } from "../index.js";
+import type { TeardownEvent } from "../model/events.js";
 import { duration } from "../model/words.js";
 import { nameOf } from "./report-view.js";
-import { type Paint, type Style, plain } from "./terminal.js";
+import { type Paint, type Style, plain } from "./text.js";
 
 export type ProgressEvent = Exclude<TeardownEvent, { type: "plan" | "report" }>;
 

@@ -1,0 +1,27 @@
+// A signal ends the process at once, unless work is under way that asks for the first one.
+import { EXIT } from "./exit-codes.js";
+
+/** Under `npx` or `timeout`, one interrupt arrives twice: sent to the group, and passed on. */
+const ECHO_MS = 300;
+
+export const NOTHING_DELETED = "Interrupted. Nothing was deleted.";
+
+let stopGently: (() => void) | undefined;
+let firstAt: number | undefined;
+
+function onSignal(): void {
+  if (stopGently && firstAt === undefined) {
+    firstAt = performance.now();
+    return stopGently();
+  }
+  if (firstAt !== undefined && performance.now() - firstAt < ECHO_MS) return;
+  console.error(stopGently ? "Stopped at once. The same command goes on from here." : NOTHING_DELETED);
+  process.exit(EXIT.interrupted);
+}
+
+export function handleSignals(): void {
+  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, onSignal);
+}
+
+/** From now on, only a second signal ends the process. */
+export const onFirstSignal = (stop: () => void): void => void (stopGently = stop);

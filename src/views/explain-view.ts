@@ -1,0 +1,20 @@
+import type { Explanation } from "../model/plan.js";
+import { withId } from "./report-view.js";
+import { type Paint, plain } from "./text.js";
+
+const FATES = { delete: "goes", keep: "stays", release: "is released" };
+
+const shellWord = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
+
+export function explanationText(
+  { chain, change: { how, command } }: Explanation,
+  cwd: string | undefined,
+  paint: Paint,
+): string {
+  const links = chain.map((link, index) => {
+    const subject = `${withId(link)} ${FATES[link.action]}`;
+    return `${index === 0 ? paint("bold", subject) : `  ${subject}`} [${paint("cyan", link.reason.code)}]: ${plain(link.reason.message)}`;
+  });
+  const words = command && ["teardown", ...command, ...(cwd ? ["--cwd", cwd] : [])].map(shellWord).join(" ");
+  return [...links, words ? `${how}:\n  ${plain(words)}` : `${how}.`].join("\n");
+}

@@ -1,0 +1,57 @@
+// Notes when each step of a run began and ended, for its HTML page.
+import type { TeardownEvent } from "../model/events.js";
+import type { Plan, Subject } from "../model/plan.js";
+import type { Report } from "../model/report.js";
+import { reportPage } from "./report-page.js";
+
+export interface Span {
+  readonly subject: Subject;
+  /** Milliseconds since the first step began. */
+  readonly start: number;
+  readonly end: number;
+  readonly outcome: "deleted" | "released" | "done" | "failed" | "unfinished";
+}
+
+/** What held the run up: from the last step to end, back through the predecessor that ended last. */
+function slowestChain({ resources, steps }: Plan, spans: ReadonlyMap<string, Span>): Set<string> {
+  const after = new Map([...resources, ...steps].map((node) => [node.id, node.after]));
+  const chain = new Set<string>();
+  for (let candidates: Iterable<string> = spans.keys(); ;) {
+    // Barriers and bookkeeping have no span, so what they waited for stands in.
+    const seen = new Set(candidates);
+    for (const id of seen) if (!spans.has(id)) for (const earlier of after.get(id) ?? []) seen.add(earlier);
+    // A release is written down at the very end, and holds nothing up.
+    const timed = [...seen].filter((id) => (spans.get(id)?.outcome ?? "released") !== "released");
+    if (timed.length === 0) return chain;
+    const last = timed.reduce((one, other) => (spans.get(other)!.end > spans.get(one)!.end ? other : one));
+    chain.add(last);
+    candidates = after.get(last) ?? [];
+  }
+}
+
+export interface Timeline {
+  /** Give it every event of one run, as it happens. */
+  readonly onEvent: (event: TeardownEvent) => void;
+  /** One self-contained page. It throws until the run has reported. */
+  html(): string;
+}
+
+export function recordTimeline(): Timeline {
+  const spans = new Map<string, Span>();
+  let [plan, report, began]: [Plan?, Report?, number?] = [];
+  return {
+    onEvent(event) {
+      if (event.type === "plan") plan = event.plan;
+      if (event.type === "report") report = event.report;
+      if (!("subject" in event)) return;
+      began ??= performance.now();
+      const [{ subject }, end] = [event, performance.now() - began];
+      const outcome = event.type === "finished" ? event.outcome : event.type === "failed" ? "failed" : "unfinished";
+      spans.set(subject.id, { subject, start: spans.get(subject.id)?.start ?? end, end, outcome });
+    },
+    html() {
+      if (!plan || !report) throw new Error("The timeline has not been given a run's plan and report.");
+      return reportPage(plan, report, [...spans.values()], slowestChain(plan, spans));
+    },
+  };
+}
