@@ -1,5 +1,7 @@
 // Access that comes from a flag, or from the provider in the state, and not from the environment.
 import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { NODE_BOOTSTRAP } from "../sandbox/cloud-controller.js";
 import { freePorts } from "../sandbox/processes.js";
@@ -8,7 +10,7 @@ import { listCloud } from "./cloud.js";
 import { assertRefused, succeeded, useSandbox, verdictsIn } from "./harness.js";
 
 const sandbox = await useSandbox();
-const { aws, api, env } = sandbox;
+const { aws, api, env, proxy } = sandbox;
 
 test("a stack with no marks is drained through --kubeconfig, and never through the ambient one", async () => {
   const before = await listCloud(aws);
@@ -35,7 +37,7 @@ test("a stack with no marks is drained through --kubeconfig, and never through t
   assert.deepEqual(await listCloud(aws), before);
 });
 
-test("the provider's own keys, role and endpoints come before the environment's", async () => {
+test("the provider's own keys, role and endpoints come before the environment's, and expired ones can be renewed", async () => {
   const before = await listCloud(aws);
   const endpoints = [
     Object.fromEntries(["ec2", "elb", "elbv2", "iam", "sts"].map((name) => [name, env.AWS_ENDPOINT_URL])),
@@ -46,18 +48,30 @@ test("the provider's own keys, role and endpoints come before the environment's"
     "aws:endpoints": endpoints,
     "aws:assumeRoles": [{ roleArn: "arn:aws:iam::123456789012:role/deployer" }],
   };
-  const stack = await (await sandbox.project("network", {}, config)).up();
+  const stack = await sandbox.project("network", {}, config);
+  const programFile = join(stack.cwd, "code/index.js");
+  const program = readFileSync(programFile);
+  await stack.up();
   const [deadPort] = await freePorts(1);
   const misleading = {
     AWS_ENDPOINT_URL: `http://127.0.0.1:${deadPort}`,
     AWS_ACCESS_KEY_ID: undefined,
     AWS_SECRET_ACCESS_KEY: undefined,
   };
-  const assumed = sandbox.proxy.count("sts:AssumeRole");
-  succeeded(await stack.teardown("plan", [], misleading));
-  assert.ok(sandbox.proxy.count("sts:AssumeRole") > assumed);
 
+  // The environment's keys work, but the engine would not use them.
+  proxy.faults = [{ when: (_params, { key }) => key === "from-the-state", code: "ExpiredToken", status: 403 }];
+  const refused = await stack.destroy();
+  assertRefused(refused, /ExpiredToken\. The state holds this provider's credentials/);
+  const [, target] = /`pulumi up --target '(.*)'`/.exec(refused.stderr);
+  // The remedy creates nothing, so it suits a stack that is half gone too.
+  writeFileSync(programFile, program.toString().replace("program({", 'program({"keptAddress":true,'));
+  succeeded(await stack.pulumi("config", "set", "aws:accessKey", "fresh"));
+  succeeded(await stack.pulumi("up", "--yes", "--skip-preview", "--target", target));
+
+  const from = proxy.calls.length;
   const { output } = succeeded(await stack.teardown("destroy", ["--yes", "--json"], misleading));
+  assert.ok(proxy.calls.slice(from).some(({ action, byEngine }) => action === "sts:AssumeRole" && !byEngine));
   assert.ok(!output.includes("a-secret-of-the-state"));
   assert.deepEqual(await listCloud(aws), before);
 });

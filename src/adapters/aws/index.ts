@@ -15,10 +15,13 @@ import { canBeHeld, findHolders } from "./holders.js";
 import { checkAccount } from "./identity.js";
 import { InState } from "./in-state.js";
 import type { Sighting } from "./leftovers/kind.js";
-import { type Session, openSession, regionOf } from "./session.js";
+import { Login } from "./login.js";
+import { type Session, openSession } from "./session.js";
+import { regionOf } from "./settings.js";
 import { surveyRegion } from "./survey.js";
 
 export class Aws implements Cloud {
+  private readonly logins = new Map<string, Login>();
   private readonly sessions = new Map<string, Session>();
   private readonly byId: Map<string, Resource>;
   private readonly state: InState;
@@ -92,11 +95,13 @@ export class Aws implements Cloud {
     return unique(own.map((place) => this.sessionAt(place)));
   }
 
-  /** Providers that differ only in their version share a session. */
+  /** Providers that differ only in their version share a login. */
   private sessionAt(place: Place): Session {
     const { version, __internal, ...settings } = this.byId.get(place.provider)?.inputs ?? {};
-    const key = JSON.stringify([settings, regionOf(settings, place)]);
-    if (!this.sessions.has(key)) this.sessions.set(key, openSession(settings, place));
+    const who = JSON.stringify(settings);
+    if (!this.logins.has(who)) this.logins.set(who, new Login(settings, regionOf(settings) ?? place.region));
+    const key = `${regionOf(settings, place)} ${who}`;
+    if (!this.sessions.has(key)) this.sessions.set(key, openSession(settings, place, this.logins.get(who)!));
     return this.sessions.get(key)!;
   }
 

@@ -6,6 +6,8 @@ import type { Session } from "./session.js";
 
 const MOST_FILTER_VALUES = 200;
 const EC2_PAGE = 1000;
+/** An account may hide what AWS manages for it, such as Auto Mode's nodes. Hidden, those still hold a subnet. */
+const HIDDEN_TOO = { IncludeManagedResources: true };
 
 export async function collect<Page, Item>(
   pages: AsyncIterable<Page>,
@@ -27,7 +29,7 @@ function filtered<Item>(list: (client: ec2.EC2, input: { Filters: ec2.Filter[] }
 }
 
 export const instances = filtered((client, input) =>
-  collect(ec2.paginateDescribeInstances({ client, pageSize: EC2_PAGE }, input), (page) =>
+  collect(ec2.paginateDescribeInstances({ client, pageSize: EC2_PAGE }, { ...input, ...HIDDEN_TOO }), (page) =>
     page.Reservations?.flatMap((each) => each.Instances ?? []),
   ),
 );
@@ -36,7 +38,7 @@ export const securityGroups = filtered((client, input) =>
 );
 export const interfaces = filtered((client, input) =>
   collect(
-    ec2.paginateDescribeNetworkInterfaces({ client, pageSize: EC2_PAGE }, input),
+    ec2.paginateDescribeNetworkInterfaces({ client, pageSize: EC2_PAGE }, { ...input, ...HIDDEN_TOO }),
     (page) => page.NetworkInterfaces,
   ),
 );
@@ -47,7 +49,7 @@ export const subnets = filtered((client, input) =>
   collect(ec2.paginateDescribeSubnets({ client }, input), (page) => page.Subnets),
 );
 export const volumes = filtered((client, input) =>
-  collect(ec2.paginateDescribeVolumes({ client, pageSize: 500 }, input), (page) => page.Volumes),
+  collect(ec2.paginateDescribeVolumes({ client, pageSize: 500 }, { ...input, ...HIDDEN_TOO }), (page) => page.Volumes),
 );
 export const routeTables = filtered((client, input) =>
   collect(ec2.paginateDescribeRouteTables({ client }, input), (page) => page.RouteTables),

@@ -1,9 +1,14 @@
-// How every call to AWS is made: a few at a time, again after a pause if throttled, and named if it fails.
+// How every request to AWS is made: again after a pause if it fails in passing, and never taking a part for the reply.
+import type { Readable } from "node:stream";
+import { buffer } from "node:stream/consumers";
 import type { EC2, EC2ClientConfig } from "@aws-sdk/client-ec2";
-import pLimit from "p-limit";
 import { valueAt } from "../../model/values.js";
+import { debug } from "../debug.js";
+import { BROKEN_REPLY, codeOf } from "./errors.js";
 
-const MOST_CALLS_AT_ONCE = 8;
+export type Stack = EC2["middlewareStack"];
+
+const TIMEOUT_MS = 30_000;
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 5_000;
 /** An endpoint that does not answer at all is more likely wrong than busy. */
@@ -28,20 +33,66 @@ const retryStrategy: EC2ClientConfig["retryStrategy"] = {
 
 export const TRANSPORT: Pick<EC2ClientConfig, "retryStrategy" | "requestHandler"> = {
   retryStrategy,
-  requestHandler: { connectionTimeout: 5_000, requestTimeout: 30_000, throwOnRequestTimeout: true },
+  // The request's timeout ends with the reply's headers, and the socket's covers its body.
+  requestHandler: {
+    connectionTimeout: 5_000,
+    requestTimeout: TIMEOUT_MS,
+    socketTimeout: TIMEOUT_MS,
+    throwOnRequestTimeout: true,
+  },
 };
 
-/** `service` is as IAM spells it. An error gets the `action` that failed. */
-export function paced<Client extends { middlewareStack: object }>(service: string, client: Client): Client {
-  const limit = pLimit(MOST_CALLS_AT_ONCE);
-  // A call keeps its turn while it pauses, so throttling slows the whole client.
-  (client.middlewareStack as EC2["middlewareStack"]).add(
-    (next, { commandName = "" }) =>
-      (args) =>
-        limit(next, args).catch((error: Error) => {
-          throw Object.assign(error, { action: `${service}:${commandName.replace(/Command$/, "")}` });
-        }),
-    { step: "initialize" },
-  );
-  return client;
+function isWhole(text: string): boolean {
+  const [, root, isEmpty] = /^(?:<\?xml[^>]*>\s*)?<(\w+)(?:\s[^>]*?)?(\/)?>/.exec(text) ?? [];
+  if (root) return !/^html$/i.test(root) && (!!isEmpty || text.endsWith(`</${root}>`));
+  try {
+    return typeof JSON.parse(text) === "object";
+  } catch {
+    return false;
+  }
 }
+
+/** The SDK reads an empty body, or a gateway's own page, as an empty listing. */
+async function readWhole(response: { statusCode: number; body: Readable | Buffer }): Promise<void> {
+  const body = await buffer(response.body as Readable).catch(() => Buffer.alloc(0));
+  response.body = body;
+  if (response.statusCode >= 500 || isWhole(body.toString().trim())) return;
+  const error = new Error(`the reply (status ${response.statusCode}) is cut short, or is not from AWS`);
+  throw Object.assign(error, { name: BROKEN_REPLY, $retryable: {} });
+}
+
+export const actionOf = (service: string, { commandName = "" }: { commandName?: string }): string =>
+  `${service}:${commandName.replace(/Command$/, "")}`;
+
+/** A plugin for a client, which checks and reports each try. */
+export const watching = (service: string) => ({
+  applyToStack(ofAnyClient: object): void {
+    const stack = ofAnyClient as Stack;
+    stack.add(
+      (next) => async (args) => {
+        const result = await next(args);
+        await readWhole(result.response as Parameters<typeof readWhole>[0]);
+        return result;
+      },
+      { step: "deserialize", priority: "low" },
+    );
+    stack.add(
+      (next, context) => {
+        let tries = 0;
+        const report = (...outcome: unknown[]) =>
+          debug(
+            `AWS ${actionOf(service, context)}${++tries > 1 ? `, try ${tries}` : ""}: ${outcome.filter(Boolean).join(" ")}`,
+          );
+        return async (args) => {
+          const result = await next(args).catch((error: unknown) => {
+            report(valueAt(error, "$metadata", "httpStatusCode"), codeOf(error));
+            throw error;
+          });
+          report(valueAt(result.response, "statusCode"));
+          return result;
+        };
+      },
+      { step: "deserialize", priority: "high" },
+    );
+  },
+});

@@ -2,7 +2,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Agent, type Dispatcher, EnvHttpProxyAgent, request } from "undici";
 import { Failure, type FailureKind, messageOf } from "../../model/errors.js";
-import { isProps, textAt } from "../../model/values.js";
+import { asList, isProps, textAt } from "../../model/values.js";
+import { withoutSecrets } from "../credentials.js";
+import { debug } from "../debug.js";
 import type { Login } from "./login.js";
 
 const ATTEMPTS = 5;
@@ -10,7 +12,9 @@ const FIRST_PAUSE_MS = 200;
 const LONGEST_PAUSE_MS = 10_000;
 const TIMEOUT_MS = 60_000;
 const LONGEST_DETAIL = 300;
-const NO_ANSWER = /^(ECONN\w+|ETIMEDOUT|E(HOST|NET)(UNREACH|DOWN)|EAI_AGAIN|EPIPE|UND_ERR_(SOCKET|\w+_TIMEOUT))$/;
+const BROKEN_REPLY = "BROKEN_REPLY";
+const NO_ANSWER =
+  /^(ECONN\w+|ETIMEDOUT|E(HOST|NET)(UNREACH|DOWN)|EAI_AGAIN|ENOTFOUND|EPIPE|HPE_\w+|UND_ERR_(SOCKET|RES_\w+|\w+_TIMEOUT))$/;
 
 export interface Request {
   readonly method: "GET" | "POST" | "PUT" | "DELETE";
@@ -31,7 +35,7 @@ export function dispatcherFor(tls: Login["tls"]): Dispatcher {
   return hasProxy ? new EnvHttpProxyAgent({ ...options, requestTls: tls }) : new Agent(options);
 }
 
-const isPassing = (status: number) => status === 429 || status >= 500;
+const isPassing = (status: number) => status === 408 || status === 429 || status >= 500;
 
 function kindOf(status: number, detail: string): FailureKind {
   if (status === 401 || status === 403) return "forbidden";
@@ -42,11 +46,20 @@ function kindOf(status: number, detail: string): FailureKind {
 
 /** Each service wraps its message differently. */
 export function failureOf({ status, body }: Reply, doing: string): Failure {
-  const wrapped = isProps(body) ? Object.values(body).map((inner) => textAt(inner, "message")) : [];
+  const inner = isProps(body) ? Object.values(body).flatMap(asList) : [];
+  const wrapped = inner.map((each) => textAt(each, "message") ?? textAt(each, "detail"));
   const detail = (textAt(body, "faultstring") ?? wrapped.find(Boolean) ?? "").slice(0, LONGEST_DETAIL);
   const kind = kindOf(status, detail);
   const remedy = kind === "forbidden" ? "Run again with credentials that may do that." : undefined;
   return new Failure(kind, `${doing}: status ${status}${detail && `, ${detail.replace(/\.$/, "")}`}`, remedy);
+}
+
+function jsonIn(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
 }
 
 async function once(dispatcher: Dispatcher, { method, url, headers, body }: Request): Promise<Reply> {
@@ -61,29 +74,33 @@ async function once(dispatcher: Dispatcher, { method, url, headers, body }: Requ
     },
     body: body && JSON.stringify(body),
   });
-  const text = await response.body.text();
-  const isJson = String(response.headers["content-type"]).includes("json") && text !== "";
-  try {
-    return { status: response.statusCode, headers: response.headers, body: isJson ? JSON.parse(text) : undefined };
-  } catch {
-    // The parser's message quotes the text.
-    throw new Error("the reply is not valid JSON");
-  }
+  const [status, text] = [response.statusCode, await response.body.text()];
+  const json = jsonIn(status < 400 ? text : withoutSecrets(text, [headers?.["x-auth-token"]]));
+  // A gateway's own 404, or half a reply, would read as "gone".
+  const needsJson = status === 404 || (status < 300 && method !== "DELETE");
+  if (!needsJson || isProps(json)) return { status, headers: response.headers, body: json };
+  const error = new Error(`the reply (status ${status}) is cut short, or is not from OpenStack`);
+  throw Object.assign(error, { code: BROKEN_REPLY });
 }
 
 /** Gives any status. Every request of ours is safe to repeat. */
 export async function send(dispatcher: Dispatcher, given: Request, doing: string): Promise<Reply> {
   for (let attempt = 1; ; attempt++) {
+    const report = (outcome: unknown) =>
+      debug(`OpenStack ${given.method}, ${doing}${attempt > 1 ? `, try ${attempt}` : ""}: ${String(outcome)}`);
     let askedMs = 0;
     try {
       const reply = await once(dispatcher, given);
+      report(reply.status);
       if (!isPassing(reply.status) || attempt === ATTEMPTS) return reply;
       askedMs = Number(reply.headers["retry-after"]) * 1000 || 0;
     } catch (error) {
       const code = textAt(error, "code") ?? "";
-      const kind = NO_ANSWER.test(code) ? "transient" : "fatal";
+      report(code || "no answer");
+      const kind = code === BROKEN_REPLY || NO_ANSWER.test(code) ? "transient" : "fatal";
+      const origin = URL.canParse(given.url) ? new URL(given.url).origin : "its endpoint";
       if (kind === "fatal" || attempt === ATTEMPTS)
-        throw new Failure(kind, `${doing}: no answer from ${new URL(given.url).origin}: ${messageOf(error) || code}`);
+        throw new Failure(kind, `${doing}: no answer from ${origin}: ${messageOf(error) || code}`);
     }
     await sleep(Math.min(LONGEST_PAUSE_MS, Math.max(askedMs, FIRST_PAUSE_MS * 2 ** attempt * Math.random())));
   }

@@ -1,6 +1,6 @@
 // A token from Keystone, and the catalog that comes with it.
 import type { Dispatcher } from "undici";
-import { Failure } from "../../model/errors.js";
+import { Failure, asFailure } from "../../model/errors.js";
 import { asList, textAt, valueAt } from "../../model/values.js";
 import { type Reply, type Request, dispatcherFor, failureOf, send } from "./http.js";
 import type { Login } from "./login.js";
@@ -8,12 +8,12 @@ import type { Login } from "./login.js";
 export type Service = "network" | "load-balancer" | "compute" | "volume" | "container-infra";
 
 /** The catalog's types for each service, and the version to add where its URL has none. */
-const SERVICES: Record<Service, { types: string[]; version?: string }> = {
+const SERVICES: Record<Service, { types: string[]; version: string }> = {
   network: { types: ["network"], version: "/v2.0" },
   "load-balancer": { types: ["load-balancer", "octavia"], version: "/v2" },
-  compute: { types: ["compute"] },
-  "container-infra": { types: ["container-infra"] },
-  volume: { types: ["volumev3", "block-storage", "volumev2", "volume"] },
+  compute: { types: ["compute"], version: "/v2.1" },
+  "container-infra": { types: ["container-infra"], version: "/v1" },
+  volume: { types: ["volumev3", "block-storage", "volumev2", "volume"], version: "/v3" },
 };
 
 export interface Token {
@@ -33,7 +33,8 @@ export class Identity {
 
   token(): Promise<Token> {
     return (this.current ??= this.logIn().catch((error: unknown) => {
-      this.current = undefined;
+      // Keystone can lock an account after a few wrong passwords, so a rejection is remembered.
+      if (asFailure(error).kind !== "forbidden") this.current = undefined;
       throw error;
     }));
   }
@@ -47,12 +48,14 @@ export class Identity {
     if (reply.status !== 401) return reply;
     // Of many requests that fail together, only the first logs in.
     if (this.current === used) this.current = undefined;
-    return sendWith(this.token());
+    const again = await sendWith(this.token());
+    if (again.status !== 401) return again;
+    throw new Failure("forbidden", `${doing}: status 401, also after a fresh login`, this.login.renewal);
   }
 
   /** Undefined if the cloud does not offer the service in the region. */
   async endpoint(service: Service, region: string | undefined): Promise<string | undefined> {
-    const { types, version = "" } = SERVICES[service];
+    const { types, version } = SERVICES[service];
     const { catalog } = await this.token();
     const offered = types
       .flatMap((type) => catalog.filter((entry) => textAt(entry, "type") === type))
@@ -61,7 +64,7 @@ export class Identity {
     const override = types.map((type) => textAt(this.login.endpointOverrides, type)).find(Boolean);
     const listed = offered.find((each) => textAt(each, "interface") === this.login.interface);
     const url = (override ?? textAt(listed, "url"))?.replace(/\/+$/, "");
-    if (url) return /\/v2(\.0)?$/.test(url) ? url : url + version;
+    if (url) return /[^/]\/v\d+(\.\d+)?(\/|$)/.test(url) ? url : url + version;
     // Without Neutron the region or the scope is wrong, and the rest of the catalog proves nothing either.
     if (offered.length === 0 && service !== "network") return undefined;
     const where = `${this.login.interface} ${service} endpoint${region ? ` in region ${region}` : ""}`;
@@ -69,7 +72,7 @@ export class Identity {
   }
 
   private async logIn(): Promise<Token> {
-    const { authUrl, auth, token = "" } = this.login;
+    const { authUrl, auth, token = "", renewal } = this.login;
     const url = `${authUrl}/auth/tokens`;
     const request: Request = auth
       ? { method: "POST", url, body: { auth } }
@@ -77,12 +80,12 @@ export class Identity {
     const doing = "logging in to OpenStack";
     const reply = await send(this.dispatcher, request, doing);
     if ([401, 404].includes(reply.status)) {
-      // Keystone's own message can hold the token.
       const what = token ? "the token is not valid or has expired" : "Keystone rejects the credentials";
-      throw new Failure("forbidden", `${doing}: ${what} (status ${reply.status})`, "Run again with fresh credentials.");
+      throw new Failure("forbidden", `${doing}: ${what} (status ${reply.status})`, renewal);
     }
     const [text, details] = [auth ? reply.headers["x-subject-token"] : token, valueAt(reply.body, "token")];
-    if (reply.status >= 300 || typeof text !== "string" || !details) throw failureOf(reply, doing);
+    // Keystone's own message can quote the password or the token.
+    if (reply.status >= 300 || typeof text !== "string" || !details) throw failureOf({ ...reply, body: {} }, doing);
     return {
       text,
       project: textAt(details, "project", "id"),

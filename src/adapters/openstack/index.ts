@@ -41,9 +41,8 @@ export class OpenStack implements Cloud {
       } catch (error) {
         if (!(error instanceof Failure)) throw error;
         const { name } = this.resources.find(({ id }) => id === provider)!;
-        throw new Refusal(
-          `Cannot use OpenStack as provider ${name}: ${error.message}. Check the network and the credentials.`,
-        );
+        const remedy = error.remedy ?? "Check the network and the credentials.";
+        throw new Refusal(`Cannot use OpenStack as provider ${name}: ${error.message}. ${remedy}`);
       }
     });
     await Promise.all(checks);

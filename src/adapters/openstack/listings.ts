@@ -1,5 +1,6 @@
 // Whole listings. A service may ignore a filter, so each item is checked again here.
 import { chunks } from "../../model/collections.js";
+import { Failure } from "../../model/errors.js";
 import { valueAt } from "../../model/values.js";
 import type { Collection, Query, Session } from "./session.js";
 
@@ -150,7 +151,9 @@ export async function one<Listed extends Item>(
     { method: "GET", url: pathOf(collection, id) },
     `reading ${key} ${id}`,
   );
-  return valueAt(body, key) as Listed | undefined;
+  const item = valueAt(body, key);
+  if (body && !item) throw new Failure("transient", `reading ${key} ${id}: the reply holds none`);
+  return item as Listed | undefined;
 }
 
 export async function membersOf(session: Session, { pools = [] }: LoadBalancer): Promise<Member[]> {

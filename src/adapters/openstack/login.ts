@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { Refusal } from "../../model/errors.js";
 import { type Props, textAt, valueAt } from "../../model/values.js";
+import { renewalOf } from "../credentials.js";
 import { readText } from "../text-file.js";
 import { readCloud } from "./clouds-file.js";
 
@@ -12,6 +13,8 @@ export interface Login {
   /** The request for a token. Absent where `token` is used as it is. */
   readonly auth?: object;
   readonly token?: string;
+  /** What to do once Keystone rejects them. */
+  readonly renewal: string;
   readonly region?: string;
   readonly interface: string;
   /** By service type. */
@@ -39,6 +42,8 @@ const AUTH_KEYS = {
   application_credential_name: ["applicationCredentialName"],
   application_credential_secret: ["applicationCredentialSecret"],
 } as const;
+
+const SECRET_INPUTS = ["token", "password", "applicationCredentialSecret"];
 
 type Credentials = (key: keyof typeof AUTH_KEYS) => string | undefined;
 
@@ -104,13 +109,17 @@ export async function loginOf(inputs: Props, workDir: string): Promise<Login> {
     authUrl: identityUrl(get("auth_url")),
     auth: authOf(get),
     token: get("token"),
+    renewal: renewalOf("openstack", !name && SECRET_INPUTS.some((input) => textAt(inputs, input))),
     region: region ?? textAt(cloud, "region_name"),
     interface: (endpointType ?? "public").replace(/URL$/, ""),
     endpointOverrides: typeof overrides === "string" ? JSON.parse(overrides) : overrides,
     tls: {
       ca: await pem(setting("cacertFile", "OS_CACERT") ?? textAt(cloud, "cacert"), workDir),
       cert: await pem(setting("cert", "OS_CERT") ?? textAt(cloud, "cert"), workDir),
-      key: await pem(setting("key", "OS_KEY") ?? textAt(cloud, "key"), workDir),
+      key: await pem(setting("key", "OS_KEY") ?? textAt(cloud, "key"), workDir).catch(() => {
+        // What was taken for a path may be the key itself.
+        throw new Refusal("The OpenStack client key is neither PEM text nor a file that can be read.");
+      }),
       rejectUnauthorized: !unverified,
     },
   };

@@ -7,6 +7,7 @@ import { type Reply, type Request, failureOf } from "./http.js";
 import type { Identity, Service } from "./identity.js";
 
 const MOST_CALLS_AT_ONCE = 8;
+const MOST_STARTS = 3;
 /** The first version whose servers have tags. */
 const COMPUTE_VERSION = { "x-openstack-nova-api-version": "2.26" };
 
@@ -19,6 +20,15 @@ export interface Collection {
   readonly key: string;
   /** A 404 means that there are none: it is an extension, or belongs to something that may be gone. */
   readonly mayBeAbsent?: boolean;
+}
+
+/** Octavia's link drops the filters, and any link may name a host behind a proxy. So only its query is of use. */
+function nextPage(service: Service, links: unknown[], lastId: string | undefined): URLSearchParams | undefined {
+  if (lastId === undefined) return undefined;
+  const next = links.find((link) => textAt(link, "rel") === "next");
+  if (next) return new URLSearchParams(textAt(next, "href")?.split("?")[1]);
+  // Neutron takes out what its policy hides before it counts, so where it pages at all, a short page need not be the last.
+  return service === "network" && links.length > 0 ? new URLSearchParams({ marker: lastId }) : undefined;
 }
 
 export class Session {
@@ -34,32 +44,36 @@ export class Session {
   }
 
   /** Every page, or it rejects. A service that the cloud does not offer has nothing. */
-  async list<Item extends { id: string }>(
+  async list<Item extends { id: string }>(collection: Collection, query: Query = []): Promise<Item[]> {
+    if (!(await this.offers(collection.service))) return [];
+    const doing = `listing ${collection.key.replaceAll("_", " ")}`;
+    for (let starts = 0; starts < MOST_STARTS; starts++) {
+      const items = await this.readPages<Item>(collection, query, doing);
+      if (items) return items;
+    }
+    throw new Failure("transient", `${doing}: its pages do not lead to an end`);
+  }
+
+  /** Undefined if the item that a marker names has gone meanwhile. Services then refuse it, or start over. */
+  private async readPages<Item extends { id: string }>(
     { service, path, key, mayBeAbsent }: Collection,
-    query: Query = [],
-  ): Promise<Item[]> {
-    if (!(await this.offers(service))) return [];
-    const doing = `listing ${key.replace("_", " ")}`;
+    query: Query,
+    doing: string,
+  ): Promise<Item[] | undefined> {
     const items = new Map<string, Item>();
     const markers = new Set<string | null>();
     for (let paging: Query = []; ;) {
       const search = new URLSearchParams([...query, ...paging]).toString();
       const reply = await this.send(service, { method: "GET", url: search ? `${path}?${search}` : path }, doing);
-      if (reply.status === 404 && mayBeAbsent && markers.size === 0) return [];
-      const page = valueAt(reply.body, key);
-      if (reply.status !== 200 || !Array.isArray(page)) {
-        const failure = failureOf(reply, doing);
-        // The item that the marker names has gone meanwhile.
-        throw markers.size > 0 && failure.kind === "fatal" ? new Failure("transient", failure.message) : failure;
-      }
-      for (const item of page as Item[]) items.set(item.id, item);
+      if (markers.size > 0 && [400, 404].includes(reply.status)) return undefined;
+      if (reply.status === 404 && mayBeAbsent) return [];
+      const page = valueAt(reply.body, key) as Item[] | undefined;
+      if (reply.status !== 200 || !Array.isArray(page)) throw failureOf(reply, doing);
+      for (const item of page) items.set(item.id, item);
 
-      // Octavia's link drops the filters, and any link may name a host behind a proxy. So only its marker is used.
-      const link = asList(valueAt(reply.body, `${key}_links`)).find((each) => textAt(each, "rel") === "next");
-      if (!link || page.length === 0) return [...items.values()];
-      const next = new URLSearchParams(textAt(link, "href")?.split("?")[1]);
-      if (!next.get("marker") || markers.has(next.get("marker")))
-        throw new Failure("transient", `${doing}: its pages do not end`);
+      const next = nextPage(service, asList(valueAt(reply.body, `${key}_links`)), page.at(-1)?.id);
+      if (!next) return [...items.values()];
+      if (!next.get("marker") || markers.has(next.get("marker"))) return undefined;
       markers.add(next.get("marker"));
       paging = [...next].filter(([name]) => name === "marker" || name === "limit");
     }

@@ -49,6 +49,14 @@ async function listNetworking(session: Session, projects: readonly string[], { n
   return { balancers, members: new Map(members), ports, subnets, addresses, groups, trunks, routers };
 }
 
+/** Nova's listing leaves out the servers of a cell that is down, without a word. Asked for by id, they are an error. */
+async function unlistedServers(session: Session, ports: readonly list.Port[], listed: readonly list.Server[]) {
+  const known = new Set(idsOf(listed));
+  const ids = unique(ports.map(serverOf).filter(isDefined)).filter((id) => !known.has(id));
+  if (!(await session.offers("compute"))) return [];
+  return (await Promise.all(ids.map((id) => list.one<list.Server>(session, list.SERVERS, id)))).filter(isDefined);
+}
+
 async function listDisks(
   session: Session,
   projects: readonly string[],
@@ -71,11 +79,13 @@ export async function surveyRegion(
 ): Promise<Inventory> {
   // Nova puts a server in the token's project, whichever project its network is in.
   const serverProjects = unique([...projects, (await session.identity.token()).project]).filter(isDefined);
-  const [networking, servers, { unlisted, ...disks }] = await Promise.all([
+  const [networking, listed, { unlisted, ...disks }] = await Promise.all([
     listNetworking(session, projects, where),
     list.inProjects<list.Server>(session, list.SERVERS, serverProjects),
     listDisks(session, where.clusters.length > 0 ? projects : []),
   ]);
+  const ownPorts = networking.ports.filter((port) => projects.includes(list.projectOf(port) ?? ""));
+  const servers = [...listed, ...(await unlistedServers(session, ownPorts, listed))];
   const project = indexProject({ projects, servers, ...networking, ...disks }, instances);
   const found = LEFTOVER_KINDS.flatMap((kind) =>
     kind
