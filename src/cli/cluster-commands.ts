@@ -13,7 +13,7 @@ export function addGc(program: Command): Command {
   const command = program
     .command("gc")
     .description("collect orphans without destroying a stack")
-    .optionsGroup("What a cluster whose stack is gone has left in the cloud:")
+    .optionsGroup("What a gone cluster has left in the cloud:")
     .option("--cluster-name <name>", "the name that its controllers wrote", once)
     .option("--network <id>", "the VPC or OpenStack network that it was on", once)
     .option("--external-dns-owner-id <id>", "also take the DNS records with this owner", once)

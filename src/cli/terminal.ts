@@ -1,6 +1,7 @@
 // What differs between a terminal and a pipe: colours and width.
 import { styleText } from "node:util";
 import wrapAnsi from "wrap-ansi";
+import { widthOf } from "../views/table.js";
 import { type Paint, unpainted } from "../views/text.js";
 
 /** As in Node.js itself, FORCE_COLOR outweighs NO_COLOR. */
@@ -12,10 +13,8 @@ export function painterFor(stream: NodeJS.WriteStream, env = process.env): Paint
 
 /** Breaks between words, so that an id can still be copied. What follows a break hangs under its line. */
 function wrapped(line: string, columns: number): string {
-  if (line.length <= columns) return line;
+  if (widthOf(line) <= columns) return line;
   const indent = " ".repeat(line.length - line.trimStart().length);
-  const fits = !wrapAnsi(line, columns, { trim: false }).includes("\n");
-  if (fits) return line;
   // A row that is too wide has no use for its padding.
   const words = line.replace(/ {3,}/g, "  ");
   return indent + wrapAnsi(words, Math.max(1, columns - indent.length - 4)).replaceAll("\n", `\n${indent}    `);

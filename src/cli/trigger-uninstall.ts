@@ -1,16 +1,26 @@
-import { type HeldObject, type UninstallOptions, triggerUninstall } from "../index.js";
+import { type HeldObject, type UninstallOptions, type UninstallResult, triggerUninstall } from "../index.js";
 import { objectLabel } from "../model/kube-object.js";
 import { listOf } from "../model/words.js";
 import { plain, toJson } from "../views/text.js";
 import { EXIT } from "./exit-codes.js";
 import { onFirstSignal } from "./signals.js";
-import { say } from "./terminal.js";
+import { say, show } from "./terminal.js";
 
 export interface UninstallFlags extends UninstallOptions {
   readonly policyNamespace?: string;
   readonly additionalNamespace?: readonly string[];
   readonly timeoutSeconds?: number;
   readonly json?: boolean;
+}
+
+export function uninstallText({ outcome, server, remaining, failure }: UninstallResult): string {
+  const lines = [
+    ...remaining.map((object) => `Remains: ${objectLabel(object)} still has ${object.finalizers.join(", ")}.`),
+    outcome === "complete"
+      ? `The operator at ${server} has let go, and can be deleted.`
+      : `The operator has not let go${failure ? `: ${failure}` : ""}.`,
+  ];
+  return lines.map(plain).join("\n");
 }
 
 export async function uninstallCommand({
@@ -39,13 +49,7 @@ export async function uninstallCommand({
     onWaiting,
     signal: interruption.signal,
   });
-  const { outcome, server, remaining, failure } = result;
-  const lines = [
-    ...remaining.map((object) => `Remains: ${objectLabel(object)} still has ${object.finalizers.join(", ")}.`),
-    outcome === "complete"
-      ? `The operator at ${server} has let go, and can be deleted.`
-      : `The operator has not let go${failure ? `: ${failure}` : ""}.`,
-  ];
-  console.log(json ? toJson(result) : lines.map(plain).join("\n"));
-  return EXIT[outcome];
+  if (json) console.log(toJson(result));
+  else show(process.stdout, uninstallText(result));
+  return EXIT[result.outcome];
 }

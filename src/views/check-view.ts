@@ -17,14 +17,16 @@ export function checkText(result: CheckResult, paint: Paint): string {
   const blocks = [...groups.values()].map((group) => {
     const { rule, level, problem, fix } = group[0]!;
     return [
-      `${paint(level === "mandatory" ? "red" : "yellow", level)} ${paint("bold", rule)}`,
+      `${paint(level === "mandatory" ? "red" : "yellow", level)} ${paint("bold", plain(rule))}`,
       ...group.map((each) => `  - ${nameOf(each)}`),
       `  ${plain(problem)}`,
       `  ${paint("cyan", "Fix:")} ${plain(fix)}`,
     ];
   });
   const notes = [
-    ...exempted.map((each) => `${paint("dim", "Exempt:")} ${nameOf(each)} from ${each.rule}: ${plain(each.reason)}`),
+    ...exempted.map(
+      (each) => `${paint("dim", "Exempt:")} ${nameOf(each)} from ${plain(`${each.rule}: ${each.reason}`)}`,
+    ),
     ...warnings.map((warning) => `${paint("yellow", "Warning:")} ${plain(warning)}`),
   ];
   return [[paint("bold", `Stack ${plain(stacks.join(", "))}`)], ...blocks, notes, [paint("bold", summaryOf(result))]]

@@ -16,5 +16,5 @@ export function explanationText(
     return `${index === 0 ? paint("bold", subject) : `  ${subject}`} [${paint("cyan", link.reason.code)}]: ${plain(link.reason.message)}`;
   });
   const words = command && ["teardown", ...command, ...(cwd ? ["--cwd", cwd] : [])].map(shellWord).join(" ");
-  return [...links, words ? `${how}:\n  ${plain(words)}` : `${how}.`].join("\n");
+  return [...links, words ? `${plain(how)}:\n  ${plain(words)}` : `${plain(how)}.`].join("\n");
 }

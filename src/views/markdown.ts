@@ -9,11 +9,11 @@ import { plain } from "./text.js";
 /** A longer table starts folded. */
 const MOST_OPEN_ROWS = 25;
 
-/** Entities keep markup, table cells, links and mentions from forming. */
+/** Entities keep markup, table cells and links from forming. GitHub finds mentions and issue numbers even in those. */
 const text = (raw: string) =>
   plain(raw)
     .replace(/[\\`*_[\]<>&|~$#!]|:(?=\/\/|\w+:)|(?<=www)\./g, (character) => `&#${character.charCodeAt(0)};`)
-    .replaceAll("@", "@&#8203;");
+    .replace(/@|&#35;(?=\d)/g, "$&&#8203;");
 
 function table(resources: readonly PlannedResource[]): string {
   const rows = resources.map(({ type, name, cloudId, disk, reason }) => {

@@ -18,7 +18,7 @@ h1 { font-size: 1.5rem; margin: 0 } h2, summary { font-size: 1.1rem; font-weight
 table { border-collapse: collapse; width: 100% } td, th { text-align: left; vertical-align: top; padding: .2rem .8rem .2rem 0; overflow-wrap: anywhere }
 th { font-weight: 500; color: var(--dim) } tr { border-bottom: 1px solid var(--line) }
 .dim { color: var(--dim) } .complete { color: var(--good) } .incomplete, .interrupted { color: var(--bad) }
-.timeline { table-layout: fixed } .timeline th:first-child { width: 34% } .timeline th:last-child { width: 4rem }
+.timeline { table-layout: fixed } .timeline th:first-child { width: 44% } .timeline th:last-child { width: 4rem }
 .timeline td:last-child, .timeline th:last-child { text-align: right; padding-right: 0 }
 .axis { display: flex; justify-content: space-between }
 .bar { display: block; height: .8rem; margin-top: .25rem; min-width: 3px; border-radius: 2px; background: var(--bar) }

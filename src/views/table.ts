@@ -4,7 +4,7 @@ import stringWidth from "string-width";
 const WIDEST_COLUMN = 44;
 
 /** The library is slow, and most cells are plain ASCII. */
-const widthOf = (cell: string) => (/^[ -~]*$/.test(cell) ? cell.length : stringWidth(cell));
+export const widthOf = (cell: string): number => (/^[ -~]*$/.test(cell) ? cell.length : stringWidth(cell));
 
 /** Pads each cell but the last of a row. */
 export function alignColumns(rows: readonly (readonly string[])[]): string[] {

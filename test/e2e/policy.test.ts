@@ -21,7 +21,7 @@ const violationsIn = ({ stdout }) =>
 /** Puts what the package publishes into the project, as an install would, and gives its pack. */
 function installInto({ cwd }) {
   const { files } = JSON.parse(readFileSync(join(REPO, "package.json"), "utf8"));
-  for (const name of [...files, "package.json"])
+  for (const name of [...files.filter((each) => !each.startsWith("!")), "package.json"])
     cpSync(join(REPO, name), join(cwd, "vendor", name), { recursive: true });
   return ["--policy-pack", "vendor/policies"];
 }

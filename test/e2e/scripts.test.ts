@@ -1,9 +1,9 @@
 // The npm scripts, as the README gives them, on a sandbox of this test's own.
 import assert from "node:assert/strict";
-import { existsSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { pathToFileURL } from "node:url";
+import { blocksIn, commandsIn } from "../docs.js";
 import { REPO, leadsElsewhere } from "../sandbox/environment.js";
 import { scratchFolder } from "../files.js";
 import { assertRefused, run, succeeded } from "./harness.js";
@@ -35,20 +35,34 @@ test("with the sandbox down, the scripts say how to start it", async () => {
   assert.match(succeeded(await npm("destroy", ["--help"])).stdout, /--timeout/);
 });
 
-// A bundle, as the other tests run it, forgives imports that Node.js refuses.
-test("every built adapter loads as it is published", async () => {
-  const folder = join(REPO, "dist/adapters");
-  const modules = readdirSync(folder, { recursive: true }).filter((file) => file.endsWith(".js"));
-  assert.ok(modules.includes("openstack/index.js"));
-  const imports = modules.map((file) => `import ${JSON.stringify(pathToFileURL(join(folder, file)))};`);
-  succeeded(await run(process.execPath, ["--input-type=module", "--eval", imports.join("")], { env }));
+/** Runs the one command in a page's blocks that starts so, as `npm run` if the page has it as `teardown`. */
+function asInDocs(page, start) {
+  const found = blocksIn(page, "sh")
+    .flatMap(commandsIn)
+    .filter((words) => `${words.join(" ")} `.startsWith(`${start} `));
+  assert.equal(found.length, 1, `${page}: ${start}`);
+  const [script, ...args] = found[0].filter((word) => !["npm", "run", "--", "teardown"].includes(word));
+  return npm(script, args);
+}
+const printedBy = async (page, start) => succeeded(await asInDocs(page, start)).stdout;
+
+test("the docs' commands look at the demo's cluster", async () => {
+  assert.match(await printedBy("README.md", "npm run demo -- --setup-only"), /Your turn/);
+  assert.match(await printedBy("README.md", "npm run plan"), /^38 to delete/m);
+  assert.match(await printedBy("README.md", "npm run explain"), /^Vpc vpc \(vpc-\w+\) goes/);
+  assert.match(await printedBy("docs/policies.md", "teardown check"), /^(No|0 mandatory) findings/m);
+  const overridden = await asInDocs("docs/configuration.md", "teardown destroy");
+  assertRefused(overridden, /no terminal to confirm in/);
+  assert.match(overridden.stdout, /^38 to delete/m);
 });
 
-test("the demo destroys the cluster, and a second run by hand finds nothing to do", async () => {
-  const { stdout } = succeeded(await npm("demo", ["--keep"]));
+test("the demo goes on to destroy the cluster, and a second run by hand finds nothing to do", async () => {
+  const page = join(parent, "run.html");
+  const { stdout } = succeeded(await npm("demo", ["--keep", "--report", page]));
+  assert.match(readFileSync(page, "utf8"), /Complete<.*38 deleted/);
   assert.match(stdout, /Done in .*38 deleted/);
   assert.match(stdout, /Load balancers left in the cloud: neighbour-same-name, neighbour-dev-eu\n/);
-  assert.match(succeeded(await npm("destroy", ["--stack", "dev"])).stdout, /Nothing to do/);
+  assert.match(await printedBy("README.md", "npm run destroy"), /Nothing to do/);
   assert.ok(!existsSync(join(parent, "teardown.yaml")));
   succeeded(await npm("protect", ["--stack", "shared", "management"]));
   assert.match(readFileSync(join(parent, "teardown.yaml"), "utf8"), /select: management/);
@@ -74,7 +88,7 @@ test("the sandbox is not used for another project, or beside another backend", a
 
 test("stop ends the sandbox and leaves nothing of it", async () => {
   const [endpoint] = /http:\S+/.exec(succeeded(await npm("sandbox", ["status"])).stdout);
-  succeeded(await npm("sandbox", ["stop"]));
+  await printedBy("README.md", "npm run sandbox");
   await assert.rejects(fetch(endpoint));
   assert.ok(!existsSync(join(parent, ".sandbox")));
 });

@@ -6,8 +6,8 @@ import { TEARDOWN } from "./harness.js";
 
 export const KEYS = { enter: "\r", up: "\u001b[A", space: " ", ctrlC: "\u0003" };
 
-export function inTerminal({ cwd, name }, { CI, NO_COLOR, ...env }, command, ...args) {
-  const options = { cwd, env: { ...env, TERM: "xterm-256color" }, cols: 160, rows: 50 };
+export function inTerminal({ cwd, name }, { CI, COLUMNS = 160, ...env }, command, ...args) {
+  const options = { cwd, env: { ...env, TERM: "xterm-256color" }, cols: COLUMNS, rows: 50 };
   const child = pty.spawn(process.execPath, [TEARDOWN, command, "--stack", name, ...args], options);
   let raw = "";
   let seenUpTo = 0;
@@ -15,6 +15,7 @@ export function inTerminal({ cwd, name }, { CI, NO_COLOR, ...env }, command, ...
   const text = () => stripVTControlCharacters(raw);
   return {
     text,
+    raw: () => raw,
     exit: new Promise((resolve) => child.onExit(({ exitCode }) => resolve(exitCode))),
     /** Waits for output that is new since the last answer, and then types. */
     async answer(prompt, ...keys) {

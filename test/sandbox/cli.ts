@@ -2,7 +2,7 @@
 import { NOT_RUNNING, findSandbox, startInBackground, tell } from "./background.js";
 import { leadsElsewhere, shellQuote } from "./environment.js";
 import { SandboxError, main } from "./processes.js";
-import { installTools } from "./tools.js";
+import { installNodes, installTools } from "./tools.js";
 
 const USAGE = `Usage: npm run sandbox -- COMMAND
 
@@ -12,7 +12,7 @@ const USAGE = `Usage: npm run sandbox -- COMMAND
   env              print shell commands that point pulumi, aws and kubectl at it
   kill-controller  stop the cloud controller, to try a teardown without it
   kill-api         stop the Kubernetes API server too
-  install          only install the tools, and OpenStack where it can run`;
+  install          only install the tools, other versions of Node.js, and OpenStack where it can run`;
 
 async function running() {
   const sandbox = await findSandbox();
@@ -45,6 +45,7 @@ const COMMANDS = {
     const { whyNoOpenStack } = await import("./openstack/packages.js");
     const { installOpenStack } = await import("./openstack/services.js");
     await Promise.all([installTools(), whyNoOpenStack() ? undefined : installOpenStack()]);
+    await installNodes();
   },
 };
 

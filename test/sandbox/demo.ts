@@ -1,6 +1,6 @@
-// npm run demo [-- --keep | --setup-only]
+// npm run demo [-- --keep | --setup-only] [--report FILE.html]
 import { execFile } from "node:child_process";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { parseArgs, promisify } from "node:util";
 import { awsClients } from "./aws/clients.js";
 import { findSandbox, startInBackground, tell } from "./background.js";
@@ -17,7 +17,7 @@ async function step(title, work) {
   return result;
 }
 
-async function show(sandbox, setupOnly) {
+async function show(sandbox, { "setup-only": setupOnly, report }) {
   const env = withSettings(sandbox.settings);
   const aws = awsClients(sandbox.settings.AWS_ENDPOINT_URL);
   const on = (stack) => ["--stack", stack, "--cwd", sandbox.project];
@@ -27,16 +27,18 @@ async function show(sandbox, setupOnly) {
         throw new SandboxError(`\n${error.stdout}${error.stderr}`);
       },
     );
-  await step("Deploying stack shared", () => deploy("shared"));
-  await step("Deploying stack dev", () => deploy("dev"));
+  const api = new KubeApi(sandbox.kubeconfig);
+  const isSetUp = (await api.list("v1", "Service", "shop")).some(({ metadata }) => metadata.name === "checkout");
+  for (const stack of isSetUp ? [] : ["shared", "dev"]) await step(`Deploying stack ${stack}`, () => deploy(stack));
   const disk = await step(
     "Adding a disk driver, Services that are in no stack, and the neighbours' load balancers",
-    () => addClutter({ api: new KubeApi(sandbox.kubeconfig), aws }),
+    () => addClutter({ api, aws }),
   );
   if (setupOnly) return console.log("\nYour turn: npm run destroy -- --stack dev\nAfterwards: npm run sandbox -- stop");
 
   console.log("\n$ teardown destroy --stack dev --yes\n");
-  const destroy = [...TSX, join(REPO, "src/cli/main.ts"), "destroy", "--yes", ...on("dev")];
+  const page = report === undefined ? [] : ["--report", resolve(process.env.INIT_CWD ?? ".", report)];
+  const destroy = [...TSX, join(REPO, "src/cli/main.ts"), "destroy", "--yes", ...on("dev"), ...page];
   const code = await runAttached(process.execPath, destroy, { env });
   const left = (await aws.elb.describeLoadBalancers({})).LoadBalancerDescriptions.map((each) => each.LoadBalancerName);
   console.log(`\nLoad balancers left in the cloud: ${left.join(", ") || "none"}`);
@@ -46,7 +48,8 @@ async function show(sandbox, setupOnly) {
 }
 
 await main(async () => {
-  const { values } = parseArgs({ options: { "setup-only": { type: "boolean" }, keep: { type: "boolean" } } });
+  const options = { "setup-only": { type: "boolean" }, keep: { type: "boolean" }, report: { type: "string" } };
+  const { values } = parseArgs({ options });
   await (await import("./tools.js")).installTools();
   const found = await findSandbox();
   const sandbox = found ?? (await step("Starting the sandbox", startInBackground));
@@ -54,7 +57,7 @@ await main(async () => {
   // Ctrl-C ends the command under way, and the sandbox is then stopped as after any failure.
   process.on("SIGINT", () => {});
   try {
-    return await show(sandbox, values["setup-only"]);
+    return await show(sandbox, values);
   } finally {
     if (stopsAfter) await tell(sandbox, "stop");
   }

@@ -1,5 +1,5 @@
 // Installs the sandbox's programs from conda-forge into a cache, once.
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import { cacheFolder, makeOnce } from "./cache.js";
 import { SandboxError, findOnPath, runAttached } from "./processes.js";
 
@@ -14,7 +14,7 @@ const PACKAGES = [
 
 const OPENSTACK_PACKAGES = ["terraform-provider-openstack=1.31.0"];
 
-/** `provider` names the Terraform provider among the packages. */
+/** `provider` names any Terraform provider among the packages. */
 async function installFromCondaForge(prefix, packages, { provider, size }) {
   const installer = ["micromamba", "mamba", "conda"].map((name) => findOnPath(name)).find(Boolean);
   if (!installer) {
@@ -28,6 +28,7 @@ async function installFromCondaForge(prefix, packages, { provider, size }) {
   const code = await runAttached(installer, args, { stdio: ["ignore", process.stderr, process.stderr] });
   if (code !== 0)
     throw new SandboxError(`${basename(installer)} could not install the sandbox's tools (exit ${code}).`);
+  if (!provider) return;
   console.error(`Reading the schema of terraform-provider-${provider}`);
   const { Schemas } = await import("./plugins/terraform/schema.js");
   const { findBinary } = await import("./plugins/terraform/terraform.js");
@@ -48,3 +49,19 @@ export const OPENSTACK_PROVIDER = {
       installFromCondaForge(prefix, OPENSTACK_PACKAGES, { provider: "openstack", size: "50 MB" }),
     ),
 };
+
+const NODE_VERSIONS = ["20", "22", "24"];
+
+/** Gives `[version, program]` for each Node.js that the package supports. The one that runs this serves as its own. */
+export async function installNodes() {
+  const nodes = [];
+  for (const version of NODE_VERSIONS) {
+    const packages = [`nodejs=${version}`];
+    const install = (prefix) => installFromCondaForge(prefix, packages, { size: "200 MB" });
+    const program = process.version.startsWith(`v${version}.`)
+      ? process.execPath
+      : join(await makeOnce(cacheFolder("node", packages), install), "bin/node");
+    nodes.push([version, program]);
+  }
+  return nodes;
+}

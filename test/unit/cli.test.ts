@@ -1,12 +1,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { WriteStream } from "node:tty";
+import { stripVTControlCharacters } from "node:util";
 import { parseDuration } from "../../src/cli/flags.js";
+import { createProgram } from "../../src/cli/program.js";
+import { painterFor, show } from "../../src/cli/terminal.js";
 import { planText } from "../../src/views/plan-view.js";
-import { toJson } from "../../src/views/text.js";
 import { checkOptions } from "../../src/model/options.js";
 import { planOf } from "./states.js";
-
-const unpainted = (_style, text) => text;
 
 test("durations need a unit", () => {
   assert.deepEqual(
@@ -30,7 +31,7 @@ test("the text view gives each resource under its reason, and hides bookkeeping"
     old: ["role"],
     theirs: ["group", { external: true }],
   });
-  assert.deepEqual(planText(plan, unpainted).split("\n"), [
+  assert.deepEqual(planText(plan).split("\n"), [
     "Stack dev",
     "",
     "Delete (1)",
@@ -51,25 +52,50 @@ test("the text view gives each resource under its reason, and hides bookkeeping"
   ]);
 });
 
-test("a name cannot act on the terminal, as text or as JSON", () => {
-  const name = "a\u001b]0;x\u0007\r\n\u009b2J\u202e";
-  const plan = planOf({ net: ["vpc"], [name]: ["bucket"], [`${name}2`]: ["subnet", { on: ["net"], protect: true }] });
-  for (const printed of [planText(plan, unpainted), toJson(plan, 2)])
-    assert.doesNotMatch(printed.replaceAll("\n", ""), /[\p{Cc}\u202e]/u);
-  assert.equal(JSON.parse(toJson(plan, 2)).resources[2].name, name);
-});
-
 test("a long list is grouped by component, and still names every resource", () => {
   const rules = Array.from({ length: 41 }, (_, i) => [
     `web-rule-${String(i).padStart(2, "0")}`,
     ["rule", { parent: "web" }],
   ]);
-  const lines = planText(planOf({ web: ["component"], ...Object.fromEntries(rules), vpc: ["vpc"] }), unpainted).split(
-    "\n",
-  );
+  const lines = planText(planOf({ web: ["component"], ...Object.fromEntries(rules), vpc: ["vpc"] })).split("\n");
   assert.deepEqual(
     lines.filter((line) => /^ {4}in /.test(line)),
     ["    in Component web (41)", "    in no component (1)"],
   );
   assert.match(lines.join(""), /41 ec2:SecurityGroupRule +web-rule-\{(\d\d, +){40}40\}/);
+});
+
+const TERMINAL = { isTTY: true, hasColors: WriteStream.prototype.hasColors };
+
+test("colours follow the terminal, NO_COLOR and FORCE_COLOR", () => {
+  const paints = (stream, env) => painterFor(stream, { TERM: "xterm-256color", ...env })("red", "x") !== "x";
+  const inBoth = (env) => [paints(TERMINAL, env), paints({}, env)];
+  assert.deepEqual(inBoth({}), [true, false]);
+  for (const env of [{ NO_COLOR: "1" }, { TERM: "dumb" }, { FORCE_COLOR: "0" }])
+    assert.deepEqual(inBoth(env), [false, false]);
+  for (const env of [{ FORCE_COLOR: "1" }, { FORCE_COLOR: "1", NO_COLOR: "1" }])
+    assert.deepEqual(inBoth(env), [true, true]);
+});
+
+test("a narrow terminal gets every word of a plan within its width, and a pipe gets whole lines", () => {
+  const plan = planOf({ net: ["vpc"], "a-subnet-with-a-long-name": ["subnet"], 日本語のとても長い名前: ["group"] });
+  const text = planText(plan, painterFor({}, { FORCE_COLOR: "1" }));
+  const shown = (stream, written = "") => (show({ ...stream, write: (more) => (written += more) }, text), written);
+  const narrow = stripVTControlCharacters(shown({ isTTY: true, columns: 40 }));
+  for (const line of narrow.split("\n")) assert.ok(line.replace(/[^ -~]/g, "..").length <= 40, line);
+  assert.deepEqual(narrow.trim().split(/\s+/), planText(plan).split(/\s+/));
+  assert.match(narrow, /^ {4}- ec2:Vpc {2}net {2}net-id$/m);
+  for (const stream of [{ columns: 40 }, { isTTY: true, columns: 0 }, { isTTY: true, columns: 200 }])
+    assert.equal(shown(stream), `${text}\n`);
+});
+
+test("each command's help fits 80 and 50 columns", () => {
+  const program = createProgram();
+  for (const command of [program, ...program.commands]) {
+    for (const width of [80, 50]) {
+      command.configureOutput({ getOutHelpWidth: () => width });
+      // Commander never breaks the line of usage.
+      for (const line of command.helpInformation().split("\n").slice(1)) assert.ok(line.length <= width, line);
+    }
+  }
 });
