@@ -99,7 +99,7 @@ export async function gcSecrets(options: GcSecretsOptions): Promise<Report> {
   await collectAll(secrets);
   if (progress.items.has(CONVERT_STEP)) {
     const failure = (
-      await Promise.all(referring.map((each) => convert(api, each).then(() => undefined, asFailure)))
+      await Promise.all(referring.map((each) => convert(run, api, each).then(() => undefined, asFailure)))
     ).find(Boolean);
     if (failure) progress.fail(CONVERT_STEP, failure);
     else progress.finish(CONVERT_STEP);

@@ -36,7 +36,7 @@ export interface KubeVolume {
   readonly retained: boolean;
 }
 
-/** `denied` is an API that may well be alive: the credentials or the kubeconfig are at fault. */
+/** `denied` is an API that may well be alive: the credentials or the kubeconfig are at fault, or it is too busy. */
 export interface NoAccess {
   readonly state: "unreachable" | "denied";
   readonly why: string;

@@ -1,19 +1,19 @@
 // How Kubernetes objects hang together: what would take one along if it were deleted, and what one names.
 import { addTo, isDefined } from "../model/collections.js";
 import { kindKey } from "../model/kinds/index.js";
+import { KIND } from "../model/kube-object.js";
 import { type Resource, isKubernetesObject, property } from "../model/resource.js";
 import { asList, isProps, textAt, valueAt } from "../model/values.js";
 import type { State } from "./state.js";
 
-const NAMESPACE = "core/Namespace";
 /** Fields, at any depth, that name an object in the same namespace. */
 const NAMING_FIELDS = new Map([
-  ["claimName", "core/PersistentVolumeClaim"],
-  ["secretName", "core/Secret"],
+  ["claimName", KIND.claim],
+  ["secretName", KIND.secret],
   ["serviceAccountName", "core/ServiceAccount"],
 ]);
 
-export const isNamespace = ({ type }: Resource): boolean => kindKey(type) === NAMESPACE;
+export const isNamespace = ({ type }: Resource): boolean => kindKey(type) === KIND.namespace;
 
 /** Inputs can carry a stray namespace on a cluster-wide object; the id does not. */
 const namespaceOf = ({ cloudId }: Resource) => (cloudId?.includes("/") ? cloudId.split("/")[0] : "");
@@ -22,7 +22,7 @@ const namespaceOf = ({ cloudId }: Resource) => (cloudId?.includes("/") ? cloudId
 function keysOf(object: Resource): string[] {
   const [kind, uid] = [kindKey(object.type), property(object, "metadata", "uid")];
   const keys = [`${kind} ${object.cloudId}`, ...(uid ? [`uid ${uid}`] : [])];
-  if (kind !== "apiextensions.k8s.io/CustomResourceDefinition") return keys;
+  if (kind !== KIND.definition) return keys;
   return [...keys, `kind ${property(object, "spec", "group")}/${property(object, "spec", "names", "kind")}`];
 }
 
@@ -31,7 +31,7 @@ function containerKeys(object: Resource): string[] {
     asList(valueAt(props, "metadata", "ownerReferences")),
   );
   return [
-    `${NAMESPACE} ${namespaceOf(object)}`,
+    `${KIND.namespace} ${namespaceOf(object)}`,
     `kind ${kindKey(object.type)}`,
     ...owners.map((owner) => `uid ${textAt(owner, "uid")}`),
   ];
@@ -44,7 +44,7 @@ function namedKeys(object: Resource): string[] {
   for (const value of queue) {
     for (const [field, inner] of isProps(value) || Array.isArray(value) ? Object.entries(value) : []) {
       if (typeof inner !== "string") queue.push(inner);
-      else if (field === "namespace") keys.push(`${NAMESPACE} ${inner}`);
+      else if (field === "namespace") keys.push(`${KIND.namespace} ${inner}`);
       else if (NAMING_FIELDS.has(field)) keys.push(`${NAMING_FIELDS.get(field)} ${namespaceOf(object)}/${inner}`);
     }
   }

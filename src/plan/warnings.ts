@@ -1,12 +1,11 @@
 import { groupBy } from "../model/collections.js";
-import { roleOf } from "../model/kinds/index.js";
+import { kindKey, roleOf } from "../model/kinds/index.js";
+import { KIND } from "../model/kube-object.js";
 import { type Resource, isBookkeeping } from "../model/resource.js";
 import { label, listOf } from "../model/words.js";
 import type { Context } from "./context.js";
 import { bodyOf } from "./fate.js";
 import type { Judgement } from "./verdicts.js";
-
-const CLAIM = "kubernetes:core/v1:PersistentVolumeClaim";
 
 function aboutRemoval({ choices, facts }: Context, { verdicts }: Judgement): string[] {
   const kept = [...verdicts]
@@ -25,7 +24,7 @@ export function warningsAbout(context: Context, judgement: Judgement): string[] 
   const { verdicts, fates } = judgement;
   const deleted = new Set(state.resources.filter((resource) => verdicts.get(resource)!.action === "delete"));
   // A claim's data is on its volume, which stays unless it is given up.
-  const leavesItsVolume = ({ type }: Resource) => type === CLAIM && !context.choices.deleteVolumes;
+  const leavesItsVolume = ({ type }: Resource) => kindKey(type) === KIND.claim && !context.choices.deleteVolumes;
   const stores = [...deleted].filter(
     (each) => ["store", "disk"].includes(roleOf(each) ?? "") && !leavesItsVolume(each),
   );

@@ -74,6 +74,9 @@ test("a listing that fails refuses only what it could hide a loss from", () => {
   assert.equal(verdictsOf(planOf(LIVING, buckets({ partly: true }))).shop, "delete owned");
   assert.equal(verdictsOf(planOf(LIVING, { ...buckets(), only: ["front"] })).front, "delete owned");
   assert.throws(() => planOf(CLUSTER, seeing(unlisted("networking.k8s.io/Ingress"))), /Cannot drain cluster dev/);
+  const dead = (group) => planOf(LIVING, seeing({ deadGroups: [group] }));
+  assert.throws(() => dead("rds.services.k8s.aws"), /would erase: API group rds.services.k8s.aws does not answer/);
+  assert.equal(verdictsOf(dead("metrics.k8s.io")).shop, "delete owned");
 });
 
 test("in a cluster that lives on, a Service is kept from under a shared load balancer", () => {

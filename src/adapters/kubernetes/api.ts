@@ -1,20 +1,18 @@
 // One API server, and objects of any kind in it.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { KubeConfig } from "@kubernetes/client-node";
-import { Failure } from "../../model/errors.js";
 import { type KubeObject, ORPHANS_KEY, type ObjectName, groupOf } from "../../model/kube-object.js";
 import type { ClusterApi, Discovery, Scope, ServedKind, SoftSecret } from "../../model/kubernetes.js";
-import { type Props, textAt, valueAt } from "../../model/values.js";
+import { type Props, asList, textAt, valueAt } from "../../model/values.js";
 import { basePath, discover } from "./discovery.js";
+import type { Access } from "./kubeconfig.js";
 import { READ_IN_FULL, toObject } from "./objects.js";
+import { type Reply, refusal, saysChanged, saysGone } from "./replies.js";
+import { Outdated, retrying } from "./retry.js";
 import { judgeSecret } from "./soft-secrets.js";
-import { type Request, Transport } from "./transport.js";
+import { type Request, TIMING, Transport } from "./transport.js";
 import { followChanges } from "./watch.js";
 
-const LOGIN_TIMEOUT_MS = 60_000;
 const PAGE_SIZE = "500";
-/** Between two listings, once a watch has ended or where it is not allowed. */
-const RELIST_PAUSE_MS = 1000;
 
 function requestFor(served: ServedKind, verb: string, { namespace, name }: Partial<ObjectName>): Request {
   const { kind, version, plural, namespaced } = served;
@@ -25,6 +23,7 @@ function requestFor(served: ServedKind, verb: string, { namespace, name }: Parti
   return {
     path: `${basePath(group, version)}${within}/${plural}${name ? `/${encodeURIComponent(name)}` : ""}`,
     accept: READ_IN_FULL.has(kind) ? undefined : `${metadataOnly},application/json`,
+    gives: verb === "list" ? "items" : undefined,
     needs: `${verb} ${plural}${group === "core" ? "" : `.${group}`}${where}`,
   };
 }
@@ -34,106 +33,121 @@ export class KubernetesApi implements ClusterApi {
   private readonly transport: Transport;
   private discovery?: Promise<Discovery>;
 
-  constructor(config: KubeConfig, loginTimeoutMs = LOGIN_TIMEOUT_MS) {
-    this.transport = new Transport(config, loginTimeoutMs);
+  constructor(access: Access, timing = TIMING) {
+    this.transport = new Transport(access, timing);
     this.server = this.transport.server;
   }
 
   async ping(): Promise<void> {
-    await this.transport.send({ path: "/version" });
+    await this.startingOver(() => this.transport.send({ path: "/version", gives: "gitVersion" }));
   }
 
   discover(afresh = false): Promise<Discovery> {
     if (afresh) this.discovery = undefined;
-    return (this.discovery ??= discover(this.transport).catch((error: unknown) => {
+    return (this.discovery ??= this.startingOver(() => discover(this.transport)).catch((error: unknown) => {
       this.discovery = undefined;
       throw error;
     }));
   }
 
   async list(kind: string, scope: Scope = {}): Promise<KubeObject[]> {
-    const served = await this.served(kind);
-    return served ? (await this.listPages(served, scope)).objects : [];
+    return (await this.about(kind, (served) => this.listPages(served, scope)))?.objects ?? [];
   }
 
-  async get(name: ObjectName): Promise<KubeObject | undefined> {
-    const served = await this.served(name.kind);
-    const reply = served && (await this.transport.send(requestFor(served, "get", name), [404]));
-    return served && reply?.status !== 404 ? toObject(served, reply?.json) : undefined;
+  get(name: ObjectName): Promise<KubeObject | undefined> {
+    return this.about(name.kind, async (served) => {
+      const reply = await this.transport.send(requestFor(served, "get", name), saysGone);
+      return saysGone(reply) ? undefined : toObject(served, reply.json);
+    });
   }
 
   async watch(kind: string, scope: Scope, onChange: Parameters<ClusterApi["watch"]>[2], signal: AbortSignal) {
-    const served = await this.served(kind);
-    if (!served) return onChange(new Map());
     while (!signal.aborted) {
-      const { objects, resourceVersion } = await this.listPages(served, scope);
+      const listed = await this.about(kind, (served) => this.listPages(served, scope, signal)).catch((error: Error) =>
+        signal.aborted ? undefined : Promise.reject(error),
+      );
+      if (signal.aborted) return;
+      if (!listed) return onChange(new Map());
+      const { served, objects, resourceVersion } = listed;
       const byUid = new Map(objects.map((object) => [object.uid, object]));
       onChange(byUid);
       const query = { watch: "true", labelSelector: scope.labels, resourceVersion };
-      for await (const event of followChanges(
-        this.transport,
-        { ...requestFor(served, "watch", scope), query },
-        signal,
-      )) {
+      const request = { ...requestFor(served, "watch", scope), query };
+      for await (const event of followChanges(this.transport, request, signal)) {
         const object = toObject(served, event.object);
         if (event.deleted) byUid.delete(object.uid);
         else byUid.set(object.uid, object);
         onChange(byUid);
       }
-      await sleep(RELIST_PAUSE_MS, undefined, { signal }).catch(() => {});
+      await sleep(this.transport.timing.relistPauseMs, undefined, { signal }).catch(() => {});
     }
   }
 
   async delete(object: KubeObject, { unchanged = false } = {}): Promise<boolean> {
     const { kind, uid, resourceVersion, annotations } = object;
-    const served = await this.served(kind);
-    if (!served) return true;
     const body = {
       preconditions: { uid, ...(unchanged && { resourceVersion }) },
       propagationPolicy: annotations[ORPHANS_KEY]?.toLowerCase() === "orphan" ? "Orphan" : "Background",
     };
-    // 409: it has changed, or the name now belongs to another object, so that ours is gone.
-    const request = { ...requestFor(served, "delete", object), method: "DELETE", body } as const;
-    return (await this.transport.send(request, [404, 409])).status !== 409 || !unchanged;
+    const reply = await this.about(kind, (served) =>
+      this.transport.send(
+        { ...requestFor(served, "delete", object), method: "DELETE", body },
+        (each) => saysGone(each) || saysChanged(each),
+      ),
+    );
+    // With the UID as its only precondition, the name now belongs to another object, so that ours is gone.
+    return !(unchanged && reply && saysChanged(reply));
   }
 
   async patch(object: KubeObject, change: Props, { unchanged = false, dryRun = false } = {}): Promise<boolean> {
     const { kind, uid, resourceVersion } = object;
-    const served = await this.served(kind);
-    if (!served) return false;
-    const request: Request = {
-      ...requestFor(served, "patch", object),
-      method: "PATCH",
-      query: { dryRun: dryRun ? "All" : undefined },
-      body: { ...change, metadata: { ...(change.metadata as Props), uid, ...(unchanged && { resourceVersion }) } },
-    };
-    const reply = await this.transport.send(request, [404, 409, 422]);
-    if (reply.status < 300) return true;
-    if (reply.status === 404 || (await this.get(object))?.uid !== uid) return false;
-    throw this.transport.refusal(request, reply);
+    const query = { dryRun: dryRun ? "All" : undefined };
+    const metadata = { ...(change.metadata as Props), uid, ...(unchanged && { resourceVersion }) };
+    const mayBeGone = (reply: Reply) => saysGone(reply) || [409, 422].includes(reply.status);
+    const reply = await this.about(kind, (served) =>
+      this.transport.send(
+        { ...requestFor(served, "patch", object), method: "PATCH", query, body: { ...change, metadata } },
+        mayBeGone,
+      ),
+    );
+    if (reply && !mayBeGone(reply)) return true;
+    if (!reply || saysGone(reply) || (await this.get(object))?.uid !== uid) return false;
+    throw refusal(this.transport, reply);
   }
 
   judgeSecret(secret: KubeObject): Promise<SoftSecret> {
     return judgeSecret(this, secret);
   }
 
-  private async served(kind: string): Promise<ServedKind | undefined> {
-    const { kinds, deadGroups } = await this.discover();
-    if (kinds.has(kind) || !deadGroups.includes(groupOf(kind))) return kinds.get(kind);
-    throw new Failure("transient", `the server behind API group ${groupOf(kind)} does not answer`);
+  private startingOver<Result>(act: () => Promise<Result>): Promise<Result> {
+    return retrying(act, { ...this.transport.timing, when: (failure) => failure instanceof Outdated });
   }
 
-  private async listPages(served: ServedKind, scope: Scope) {
+  /** Undefined if the kind is not served. A path that is not found shows that only once discovery agrees. */
+  private about<Result>(kind: string, act: (served: ServedKind) => Promise<Result>): Promise<Result | undefined> {
+    return this.startingOver(async () => {
+      const known = this.discover();
+      const { kinds, deadGroups } = await known;
+      try {
+        if (kinds.has(kind)) return await act(kinds.get(kind)!);
+        if (!deadGroups.includes(groupOf(kind))) return undefined;
+        throw new Outdated(`the server behind API group ${groupOf(kind)} does not answer`);
+      } catch (error) {
+        if (error instanceof Outdated && this.discovery === known) this.discovery = undefined;
+        throw error;
+      }
+    });
+  }
+
+  /** A page may be short or empty. Only the lack of a token ends the list. */
+  private async listPages(served: ServedKind, scope: Scope, signal?: AbortSignal) {
     const objects: KubeObject[] = [];
     for (let next: string | undefined; ;) {
       const query = { limit: PAGE_SIZE, labelSelector: scope.labels, continue: next };
-      // 404: its definition has been deleted since, and all its objects before that.
-      const { status, json } = await this.transport.send({ ...requestFor(served, "list", scope), query }, [404]);
-      const items = status === 404 ? [] : valueAt(json, "items");
-      if (items === undefined) throw new Failure("transient", `${this.server} gave no list of ${served.plural}`);
-      for (const item of (items ?? []) as unknown[]) objects.push(toObject(served, item));
+      const { json } = await this.transport.send({ ...requestFor(served, "list", scope), query, signal });
+      for (const item of asList(valueAt(json, "items"))) objects.push(toObject(served, item));
       next = textAt(json, "metadata", "continue");
-      if (!next) return { objects, resourceVersion: textAt(json, "metadata", "resourceVersion") };
+      if (!next) return { served, objects, resourceVersion: textAt(json, "metadata", "resourceVersion") };
     }
   }
 }

@@ -1,5 +1,4 @@
 // Lists what bears on a teardown in one cluster. A listing that fails is recorded as unknown.
-import { setTimeout as sleep } from "node:timers/promises";
 import { isDefined, unique } from "../../model/collections.js";
 import { asFailure, messageOf } from "../../model/errors.js";
 import { GITOPS_KINDS } from "../../model/gitops.js";
@@ -11,7 +10,6 @@ import { claimUidOf } from "../../model/volume.js";
 import { READ_IN_FULL, toBalanced, toNode, toVolume } from "./objects.js";
 import { listSoftOwned } from "./soft-secrets.js";
 
-const SECOND_TRY_AFTER_MS = 500;
 const CONTAINERS: readonly string[] = [KIND.namespace, KIND.definition, KIND.release];
 
 interface Listing {
@@ -19,18 +17,10 @@ interface Listing {
   readonly unlisted?: Unlisted;
 }
 
-/** One dropped connection must not pass for a dead cluster. */
-export const twice = <Reply>(ask: () => Promise<Reply>): Promise<Reply> =>
-  ask().catch(async (error: unknown) => {
-    if (!asFailure(error).retryable) throw error;
-    await sleep(SECOND_TRY_AFTER_MS);
-    return ask();
-  });
-
 /** Someone who may not list a kind everywhere may still list it where the stack's objects are. */
 async function listKind(api: ClusterApi, served: ServedKind, namespaces: readonly string[]): Promise<Listing> {
   const list = (namespace?: string) =>
-    twice(() => (served.kind === KIND.secret ? listSoftOwned(api, namespace) : api.list(served.kind, { namespace })));
+    served.kind === KIND.secret ? listSoftOwned(api, namespace) : api.list(served.kind, { namespace });
   try {
     return { objects: await list() };
   } catch (error) {
@@ -56,7 +46,7 @@ function listOthers(
     const { kind, namespaced } = served;
     const used = declared.filter((each) => each.kind === kind).map(({ namespace }) => namespace);
     return unique([...used, ...(namespaced && !kind.endsWith("/Event") ? own : [])]).map((namespace) =>
-      twice(() => api.list(kind, { namespace })).then(
+      api.list(kind, { namespace }).then(
         (objects) => ({ objects: objects.filter(matters) }),
         (error: unknown) => ({ objects: [], unlisted: { ...served, why: messageOf(error), partly: false } }),
       ),
@@ -71,7 +61,7 @@ export async function contentsOf(
   entries: readonly Resource[],
   isKnown: boolean,
 ): Promise<ClusterContents> {
-  const { kinds, deadGroups } = await twice(() => api.discover());
+  const { kinds, deadGroups } = await api.discover();
   const required: readonly string[] = isKnown ? [KIND.node, KIND.service] : [];
   const declared = entries.map(objectInState).filter(isDefined);
   const namespaces = unique(declared.map((each) => (each.kind === KIND.namespace ? each.name : each.namespace))).filter(
@@ -87,7 +77,7 @@ export async function contentsOf(
     );
   };
   const [essential, listings] = await Promise.all([
-    Promise.all(required.map((kind) => twice(() => api.list(kind)))),
+    Promise.all(required.map((kind) => api.list(kind))),
     Promise.all([...kinds.values()].filter(matters).map((served) => listKind(api, served, namespaces))),
   ]);
   const listed = [...essential.flat(), ...listings.flatMap(({ objects }) => objects)];

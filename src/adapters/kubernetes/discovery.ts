@@ -1,11 +1,16 @@
 // Which kinds an API server has. A group whose own server is dead must not hide the others.
 import { isDefined } from "../../model/collections.js";
 import { Failure } from "../../model/errors.js";
+import { KIND } from "../../model/kube-object.js";
 import type { Discovery, ServedKind } from "../../model/kubernetes.js";
 import { asList, textAt, textsIn, valueAt } from "../../model/values.js";
+import type { Reply } from "./replies.js";
+import { Hitch, retrying } from "./retry.js";
 import type { Transport } from "./transport.js";
 
-const AGGREGATED = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json";
+const AGGREGATED = ["v2", "v2beta1"]
+  .map((version) => `application/json;g=apidiscovery.k8s.io;v=${version};as=APIGroupDiscoveryList,`)
+  .join("");
 
 /** One version of one group. It has no `resources` if its server is dead. */
 interface GroupVersion {
@@ -27,17 +32,32 @@ function fromAggregated(json: unknown): GroupVersion[] {
   );
 }
 
-/** Before Kubernetes 1.30, each version of each group has to be asked. */
+/** A proxy can give either status, so only one that lasts shows that the group's server is dead. */
+function resourcesAt(transport: Transport, path: string): Promise<unknown[] | undefined> {
+  const isMissing = ({ status }: Reply) => status === 404 || status === 503;
+  const missing = new Hitch(`${path} does not answer`);
+  const ask = async () => {
+    const reply = await transport.send({ path }, isMissing);
+    if (isMissing(reply)) throw missing;
+    return asList(valueAt(reply.json, "resources"));
+  };
+  return retrying(ask, { ...transport.timing, when: (failure) => failure === missing }).catch((error: Error) =>
+    error === missing ? undefined : Promise.reject(error),
+  );
+}
+
+/** Before Kubernetes 1.27, each version of each group has to be asked. */
 function askEach(transport: Transport, json: unknown): Promise<GroupVersion[]> {
   const named = asList(valueAt(json, "groups")).flatMap((group) =>
     asList(valueAt(group, "versions")).map((each) => [textAt(group, "name") ?? "", textAt(each, "version") ?? ""]),
   );
   const core = textsIn(valueAt(json, "versions")).map((version) => ["core", version]);
   return Promise.all(
-    [...core, ...named].map(async ([group = "", version = ""]) => {
-      const { status, json: list } = await transport.send({ path: basePath(group, version) }, [404, 503]);
-      return { group, version, resources: status === 503 ? undefined : asList(valueAt(list, "resources")) };
-    }),
+    [...core, ...named].map(async ([group = "", version = ""]) => ({
+      group,
+      version,
+      resources: await resourcesAt(transport, basePath(group, version)),
+    })),
   );
 }
 
@@ -56,7 +76,7 @@ function toKind({ group, version }: GroupVersion, resource: unknown): ServedKind
 
 export async function discover(transport: Transport): Promise<Discovery> {
   const read = async (path: string) => {
-    const { json } = await transport.send({ path, accept: AGGREGATED });
+    const { json } = await transport.send({ path, accept: `${AGGREGATED}application/json` });
     return textAt(json, "kind") === "APIGroupDiscoveryList" ? fromAggregated(json) : askEach(transport, json);
   };
   const versions = (await Promise.all(["/api", "/apis"].map(read))).flat();
@@ -68,6 +88,6 @@ export async function discover(transport: Transport): Promise<Discovery> {
       .map((kind) => [kind.kind, kind] as const)
       .reverse(),
   );
-  if (!kinds.has("core/Namespace")) throw new Failure("forbidden", `${transport.server} is no Kubernetes API server`);
+  if (!kinds.has(KIND.namespace)) throw new Failure("forbidden", `${transport.server} is no Kubernetes API server`);
   return { kinds, deadGroups: [...new Set(versions.filter(({ resources }) => !resources).map(({ group }) => group))] };
 }

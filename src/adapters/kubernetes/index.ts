@@ -9,8 +9,9 @@ import { type Resource, isKubernetesObject, property } from "../../model/resourc
 import { storedKubeconfig } from "../../model/stored-kubeconfig.js";
 import { textAt } from "../../model/values.js";
 import { KubernetesApi } from "./api.js";
-import { contentsOf, twice } from "./contents.js";
+import { contentsOf } from "./contents.js";
 import { loadKubeconfig } from "./kubeconfig.js";
+import { Hitch } from "./retry.js";
 
 export interface KubernetesView extends Pick<LiveFacts, "clusters" | "providers" | "mismatched" | "unproven"> {
   /** By cluster id or, for an API server that is no known cluster's, by the id of a provider that leads there. */
@@ -27,7 +28,7 @@ interface Connection {
 
 function noAccess(error: unknown): NoAccess {
   const failure = asFailure(error);
-  return { state: failure.retryable ? "unreachable" : "denied", why: failure.message };
+  return { state: failure.retryable && !(failure instanceof Hitch) ? "unreachable" : "denied", why: failure.message };
 }
 
 /** For each object with a UID in the state: whether the API has one of that name, and whether it is that very one. */
@@ -38,7 +39,7 @@ async function compareUids(api: KubernetesApi, entries: readonly Resource[]) {
     );
     if (!apiVersion || !kind || !uid) return undefined;
     const [name, namespace] = entry.cloudId?.split("/").reverse() ?? [];
-    const live = name ? await twice(() => api.get({ kind: kindFrom(apiVersion, kind), name, namespace })) : undefined;
+    const live = name ? await api.get({ kind: kindFrom(apiVersion, kind), name, namespace }) : undefined;
     return { id: entry.id, exists: !!live, same: live?.uid === uid };
   };
   return (await Promise.all(entries.map(compare))).filter(isDefined);
@@ -52,7 +53,7 @@ async function connect(provider: Resource, objects: readonly Resource[], workDir
   };
   try {
     const api = new KubernetesApi(loadKubeconfig(source, workDir));
-    await twice(() => api.ping());
+    await api.ping();
     if (source.text) return { api, proven: true, mismatched: [] };
     // A file, unlike a text in the state, may have been pointed at another cluster since.
     const compared = await compareUids(api, objects);

@@ -3,6 +3,7 @@ import { isDefined } from "../../model/collections.js";
 import { GITOPS_KINDS } from "../../model/gitops.js";
 import { KIND, type KubeObject, fullName, groupOf, marksOn, readMetadata } from "../../model/kube-object.js";
 import type { KubeNode, KubeVolume, LoadBalancerService, ServedKind } from "../../model/kubernetes.js";
+import { keepsAddress } from "../../model/floating-ip.js";
 import { marksKeep } from "../../model/marks.js";
 import { asList, isProps, textAt, valueAt } from "../../model/values.js";
 import { claimOf, diskIdOf, isRetainedByItself } from "../../model/volume.js";
@@ -76,7 +77,6 @@ export function toBalanced(object: KubeObject): LoadBalancerService | undefined 
     .flatMap((each) => ["hostname", "ip", "value"].map((field) => textAt(each, field)))
     .filter(isDefined);
   const isIngress = kind === KIND.ingress;
-  const keepKey = `${isIngress ? "octavia.ingress.kubernetes.io" : "loadbalancer.openstack.org"}/keep-floatingip`;
   return {
     namespace,
     name,
@@ -85,6 +85,6 @@ export function toBalanced(object: KubeObject): LoadBalancerService | undefined 
     hostnames: hasOwnBalancer(object) ? addresses : [],
     balancerId: annotations["loadbalancer.openstack.org/load-balancer-id"],
     askedAddress: isIngress ? annotations["octavia.ingress.kubernetes.io/floatingip"] : textAt(spec, "loadBalancerIP"),
-    keepsAddress: annotations[keepKey] === "true",
+    keepsAddress: keepsAddress(kind, annotations),
   };
 }

@@ -1,20 +1,11 @@
 // A cluster that the caller names, with no stack.
-import { KubeConfig } from "@kubernetes/client-node";
 import { Refusal, messageOf } from "../../model/errors.js";
 import type { ClusterAccess, ClusterApi } from "../../model/kubernetes.js";
 import { KubernetesApi } from "./api.js";
-import { twice } from "./contents.js";
-import { loadKubeconfig } from "./kubeconfig.js";
+import { loadKubeconfig, podsAccess } from "./kubeconfig.js";
 
 export { findReferring } from "./references.js";
 export { listSoftOwned } from "./soft-secrets.js";
-
-function podsOwn(): KubeConfig {
-  if (!process.env.KUBERNETES_SERVICE_HOST) throw new Error("this is not a pod");
-  const config = new KubeConfig();
-  config.loadFromCluster();
-  return config;
-}
 
 /** With no option, it takes the caller's own kubeconfig. It rejects with a Refusal. */
 export async function openCluster({ kubeconfig, context, inCluster }: ClusterAccess): Promise<ClusterApi> {
@@ -23,8 +14,10 @@ export async function openCluster({ kubeconfig, context, inCluster }: ClusterAcc
       throw new Refusal(`${flag} is empty.`);
   if (inCluster && (kubeconfig ?? context)) throw new Refusal("--in-cluster cannot go with --kubeconfig or --context.");
   try {
-    const api = new KubernetesApi(inCluster ? podsOwn() : loadKubeconfig({ path: kubeconfig, context }, process.cwd()));
-    await twice(() => api.discover());
+    const access = inCluster ? podsAccess() : loadKubeconfig({ path: kubeconfig, context }, process.cwd());
+    if (!access) throw new Error("this is not a pod");
+    const api = new KubernetesApi(access);
+    await api.discover();
     return api;
   } catch (error) {
     const source = inCluster ? "--in-cluster" : kubeconfig ? `--kubeconfig ${kubeconfig}` : "Your kubeconfig";

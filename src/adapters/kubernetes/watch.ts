@@ -1,7 +1,8 @@
 // The events of one watch. However it ends, the caller lists again, which also tells of a fault that lasts.
 import { createInterface } from "node:readline";
 import { textAt, valueAt } from "../../model/values.js";
-import { type Request, type Transport, parsed } from "./transport.js";
+import { parsed } from "./replies.js";
+import type { Request, Transport } from "./transport.js";
 
 /** A connection can die without a sign, so none is trusted for longer. */
 const LONGEST_WATCH_MS = 60_000;
@@ -10,11 +11,13 @@ export async function* followChanges(transport: Transport, request: Request, sig
   const expiry = new AbortController();
   const timer = setTimeout(() => expiry.abort(), LONGEST_WATCH_MS);
   try {
-    const response = await transport.open(request, AbortSignal.any([signal, expiry.signal]));
+    const response = await transport.open({ ...request, signal: AbortSignal.any([signal, expiry.signal]) });
     if (response.statusCode !== 200) return;
-    for await (const line of createInterface({ input: response })) {
+    // The connection can still fail after the loop has been left, and an error that no one hears ends the process.
+    for await (const line of createInterface({ input: response }).on("error", () => {})) {
       const event = parsed(line);
       const type = textAt(event, "type") ?? "";
+      if (type === "BOOKMARK") continue;
       if (!["ADDED", "MODIFIED", "DELETED"].includes(type)) return;
       yield { deleted: type === "DELETED", object: valueAt(event, "object") };
     }

@@ -1,16 +1,16 @@
 // Deletes secrets whose soft owner is gone: once, or whenever an owner goes.
-import { asFailure } from "../../model/errors.js";
+import { Failure, asFailure } from "../../model/errors.js";
 import { KIND, type KubeObject, groupOf, marksOn, objectLabel, shortKind } from "../../model/kube-object.js";
 import type { ClusterApi, Referring, Scope } from "../../model/kubernetes.js";
 import { SOFT_OWNER_LABELS, isOwnerKind, softOwnerMarks, softOwnershipOf } from "../../model/soft-owner.js";
 import type { Run } from "../run.js";
-import { persistently } from "./patience.js";
+import { type Limits, amend, persistently } from "./patience.js";
 
 const SETTLE_MS = 500;
 /** What no watch tells of, such as a kind that is new, is found this often. */
 const RESYNC_MS = 60_000;
 
-type Collecting = Pick<Run, "progress" | "clock" | "signal" | "timeoutMs">;
+type Collecting = Limits & Pick<Run, "progress">;
 
 /** The evidence is read again, and a secret that changes meanwhile is judged anew. */
 export async function collect(run: Collecting, api: ClusterApi, id: string, planned: KubeObject): Promise<void> {
@@ -35,11 +35,15 @@ export async function collect(run: Collecting, api: ClusterApi, id: string, plan
   }
 }
 
-export async function convert(api: ClusterApi, { secret, owner }: Referring): Promise<void> {
+export async function convert(run: Limits, api: ClusterApi, { secret, owner }: Referring): Promise<void> {
   if (!owner) return;
   const { kind, name, uid, namespace = secret.namespace! } = owner;
   const marks = softOwnerMarks({ group: groupOf(kind), kind: shortKind(kind), namespace, name, uid });
-  await api.patch(secret, { metadata: { ...marks, ownerReferences: null } }, { unchanged: true });
+  await amend(run, api, secret, ({ owners }) => {
+    if (owners.some((each) => each.uid !== uid))
+      throw new Failure("fatal", `${objectLabel(secret)} has had another owner since the plan`, "Run again.");
+    return owners.length > 0 ? { metadata: { ...marks, ownerReferences: null } } : undefined;
+  });
 }
 
 /** Calls `pass`, which gives the soft-owned secrets, after each change to one of them and each deletion of an owner's kind. */

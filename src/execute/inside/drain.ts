@@ -1,6 +1,7 @@
 // Deletes what has a load balancer in an ending cluster, and waits until the cloud has let those go.
 import { groupBy, unique } from "../../model/collections.js";
 import type { EndingCluster } from "../../model/decision.js";
+import { messageOf } from "../../model/errors.js";
 import { fullName, objectLabel, shortKind } from "../../model/kube-object.js";
 import type { SiteWork } from "../../model/site-work.js";
 import { count, duration, label, listOf } from "../../model/words.js";
@@ -13,14 +14,15 @@ import { diagnose } from "./stuck.js";
 export async function reportReturned({ apis, progress }: Run, { id, workloads }: EndingCluster): Promise<void> {
   const drained = new Map(workloads.map((workload) => [objectLabel(workload.object), workload]));
   const kinds = unique(workloads.map(({ object }) => object.kind));
-  const live = await Promise.all(
-    kinds.map((kind) =>
-      apis
-        .get(id)!
-        .list(kind)
-        .catch(() => []),
-    ),
-  );
+  const list = (kind: string) =>
+    apis
+      .get(id)!
+      .list(kind)
+      .catch((error: unknown) => {
+        progress.warn(`Cannot check whether a drained ${shortKind(kind)} came back: ${messageOf(error)}.`);
+        return [];
+      });
+  const live = await Promise.all(kinds.map(list));
   for (const object of live.flat()) {
     const earlier = drained.get(objectLabel(object));
     if (!earlier || earlier.object.uid === object.uid) continue;

@@ -4,21 +4,14 @@ import { resumption, suspension } from "../../model/gitops.js";
 import { type KubeObject, objectLabel } from "../../model/kube-object.js";
 import type { SiteWork } from "../../model/site-work.js";
 import type { Run } from "../run.js";
-import { persistently } from "./patience.js";
+import { amend } from "./patience.js";
 
 /** A reconciliation that was under way gets this long to end. */
 const SETTLE_MS = 1000;
 const MOST_ROUNDS = 3;
 
-/** Gives whether there was anything to change. */
-function change(run: Run, site: SiteWork, object: KubeObject, patchFor: typeof suspension): Promise<boolean> {
-  const api = run.apis.get(site.id)!;
-  return persistently(run, async () => {
-    const current = await api.get(object);
-    const patch = current?.uid === object.uid && patchFor(current, site.stackKeys);
-    return !!patch && api.patch(current, patch, { unchanged: true });
-  });
-}
+const change = (run: Run, site: SiteWork, object: KubeObject, patchFor: typeof suspension) =>
+  amend(run, run.apis.get(site.id)!, object, (current) => patchFor(current, site.stackKeys));
 
 /** One at a time and more than once, as a parent undoes the change to its child for as long as it runs. */
 export async function suspend(run: Run, site: SiteWork): Promise<void> {

@@ -6,7 +6,7 @@ import type { ClusterApi } from "../../model/kubernetes.js";
 import type { SiteWork } from "../../model/site-work.js";
 import { duration, listOf } from "../../model/words.js";
 import type { Run } from "../run.js";
-import { persistently } from "./patience.js";
+import { type Limits, persistently } from "./patience.js";
 import { finalizersOn } from "./stuck.js";
 
 const POLL_MS = 1000;
@@ -16,7 +16,7 @@ const NUDGE_MS = 5000;
 export async function shakeHands(
   api: ClusterApi,
   { deployment, annotation, value = "true", waitFor, namespaces, nudges }: Handshake,
-  limits: Pick<Run, "clock" | "signal" | "timeoutMs">,
+  limits: Limits,
   onWaiting: (held: readonly KubeObject[]) => void,
 ): Promise<KubeObject[]> {
   const { clock, signal, timeoutMs } = limits;
@@ -43,7 +43,7 @@ export async function shakeHands(
 export async function uninstall(run: Run, site: SiteWork, step: string): Promise<void> {
   const { progress, decision, timeoutMs, signal } = run;
   const [api, handshake] = [run.apis.get(site.id)!, site.handshakes.get(step)!];
-  const { kinds } = await api.discover();
+  const { kinds } = await persistently(run, () => api.discover());
   for (const kind of handshake.waitFor.filter((each) => !kinds.has(each)))
     progress.warn(
       `The handshake of ${objectLabel(handshake.deployment)} waits for ${kind}, which the cluster does not serve.`,

@@ -5,8 +5,9 @@ import type { KubeObject } from "../../model/kube-object.js";
 import type { Removal, SiteWork } from "../../model/site-work.js";
 import { label } from "../../model/words.js";
 import type { Run } from "../run.js";
+import { forceFinalizers } from "./force.js";
 import { Lookout } from "./lookout.js";
-import { forceFinalizers, whyStuck } from "./stuck.js";
+import { whyStuck } from "./stuck.js";
 
 const TICK_MS = 1000;
 const SLOWEST_CLOUD_POLL_MS = 5000;
@@ -91,7 +92,7 @@ export async function letGo(
 
   const began = clock.now();
   let [deadline, stallsAt, cloudAt] = [began + run.timeoutMs, began + patienceMs, began];
-  let [mayForce, explained] = [decision.plan.choices.forceFinalizers, false];
+  let mayForce = decision.plan.choices.forceFinalizers;
   try {
     while (waits.size > 0 && !signal.aborted) {
       const now = clock.now();
@@ -118,8 +119,7 @@ export async function letGo(
         if (waits.size === 0) break;
         mayForce = false;
         deadline = stallsAt = clock.now() + AFTER_FORCE_MS;
-      } else if (!explained && now >= began + SILENT_MS) {
-        explained = true;
+      } else if (now >= began + SILENT_MS) {
         for (const wait of waits.values()) progress.note(wait.removal.id, whyStuck(stuckOf(wait), site).message);
       }
       await lookout.pause(TICK_MS, signal);

@@ -1,14 +1,11 @@
-// Why an object does not go, and the last resort.
+// Why an object does not go.
 import { Failure, asFailure } from "../../model/errors.js";
 import { KIND, type KubeObject, fullName, objectLabel } from "../../model/kube-object.js";
-import type { Removal, SiteWork } from "../../model/site-work.js";
+import type { SiteWork } from "../../model/site-work.js";
 import { asList, textAt } from "../../model/values.js";
 import { label, listOf } from "../../model/words.js";
 import type { Run } from "../run.js";
 import type { Stuck } from "./let-go.js";
-
-/** Removing it would leave the definition's objects behind, where nothing can reach them. */
-const DEFINITION_FINALIZER = "customresourcecleanup.apiextensions.k8s.io";
 
 const REMOVERS: readonly [RegExp, string][] = [
   [/^service\.kubernetes\.io\/load-balancer-cleanup$/, "the cloud controller manager"],
@@ -83,26 +80,4 @@ export async function diagnose(run: Run, site: SiteWork, stuck: Stuck): Promise<
     `${why.message}; and no one can remove that now: ${refusal.message}`,
     refusal.remedy ?? why.remedy,
   );
-}
-
-/** Gives those that it has freed. A load balancer that still exists would be lost from sight, so its object is left. */
-export async function forceFinalizers(
-  { apis, progress }: Run,
-  site: SiteWork,
-  all: readonly Stuck[],
-): Promise<Removal[]> {
-  const force = async ({ removal, object, inCloud }: Stuck) => {
-    const finalizers = object?.finalizers.filter((each) => each !== DEFINITION_FINALIZER) ?? [];
-    if (!object?.deleting || removal.awaited || inCloud.length > 0 || finalizers.length === 0) return false;
-    const change = { metadata: { finalizers: object.finalizers.filter((each) => !finalizers.includes(each)) } };
-    try {
-      if (await apis.get(site.id)!.patch(object, change, { unchanged: true })) progress.force(removal.id, finalizers);
-      return true;
-    } catch (error) {
-      progress.warn(`Cannot remove the finalizers of ${objectLabel(object)}: ${asFailure(error).message}.`);
-      return false;
-    }
-  };
-  const freed = await Promise.all(all.map(force));
-  return all.filter((_, index) => freed[index]).map(({ removal }) => removal);
 }

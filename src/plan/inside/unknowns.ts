@@ -54,6 +54,10 @@ export function weighUnknowns(draft: Draft): void {
   const blind = site.problem && answers && deleted.find(mayErase);
   if (blind) throw refuse(blind, site.problem.why);
 
+  const hiding = deadGroups.find((group) => outsideManagerOf({ kind: `${group}/` }));
+  const container = deleted.find(({ kind }) => kind === KIND.namespace || kind === KIND.definition);
+  if (hiding && container) throw refuse(container, `API group ${hiding} does not answer`);
+
   for (const each of unlisted) {
     const object = dependsOn(each, deleted, draft);
     if (object) throw refuse(object, each.why);
