@@ -1,30 +1,33 @@
 // The commands that work on a cluster alone: gc for soft-owned secrets, and trigger-uninstall.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { softOwnerMarks } from "../../src/model/soft-owner.js";
 import { referenceTo } from "../sandbox/kubernetes/controllers.js";
-import { controller, customKind, manifest, namespace, secret } from "../sandbox/kubernetes/manifests.js";
-import { POLICY_FINALIZER, Policy, nameOf, policyController, runStandIns, useCluster } from "./cluster.js";
+import { controller, namespace, secret } from "../sandbox/kubernetes/manifests.js";
+import {
+  POLICY_FINALIZER,
+  Policy,
+  Queue,
+  Search,
+  elastic,
+  nameOf,
+  ownedBy,
+  policyController,
+  runStandIns,
+  useCluster,
+} from "./cluster.js";
 import { BUNDLED_TEARDOWN, assertRefused, run, succeeded, useSandbox } from "./harness.js";
+import { onAFaultyNetwork } from "./no-stack/faults.js";
+import { inAPod } from "./no-stack/in-cluster.js";
 
 const sandbox = await useSandbox({ aws: false });
 const { api, env } = sandbox;
-const { create, finalized, alive, until, kubeconfigFor } = useCluster(sandbox);
+const cluster = { ...sandbox, ...useCluster(sandbox) };
+const { create, finalized, alive, until, kubeconfigFor } = cluster;
 runStandIns(sandbox);
 const teardown = (...args) => run(process.execPath, [BUNDLED_TEARDOWN, ...args], { env });
 const gc = (...args) => teardown("gc", "--kubeconfig", env.KUBECONFIG, ...args);
 
-const Search = customKind("elasticsearch.k8s.elastic.co/v1", "Elasticsearch");
-const Queue = customKind("example.com/v1", "Queue");
-const ownedBy = ({ apiVersion, kind, metadata }, more = {}) =>
-  softOwnerMarks({ group: apiVersion.split("/")[0], kind, ...metadata, ...more });
-const elastic = (name) => ({
-  labels: {
-    "eck.k8s.elastic.co/owner-kind": "Elasticsearch",
-    "eck.k8s.elastic.co/owner-namespace": "search",
-    "eck.k8s.elastic.co/owner-name": name,
-  },
-});
+const ofSearch = (name) => elastic("Elasticsearch", `search/${name}`);
 await create(
   [Search, Queue, Policy].map(({ definition }) => definition),
   ["search", "app", "open-cluster-management-agent-addon"].map(namespace),
@@ -35,14 +38,14 @@ const [logs, metrics, gone] = await create(
   Queue("search/metrics"),
   Queue(`search/${"long".repeat(20)}`),
 );
-const orphans = [secret("search/metrics-user", elastic("metrics")), secret("search/long", ownedBy(gone))];
+const orphans = [secret("search/metrics-user", ofSearch("metrics")), secret("search/long", ownedBy(gone))];
 const survivors = [
-  secret("search/logs-user", elastic("logs")),
+  secret("search/logs-user", ofSearch("logs")),
   secret("search/metrics-token", ownedBy(metrics)),
-  secret("app/metrics-user", elastic("metrics")),
+  secret("app/metrics-user", ofSearch("metrics")),
   secret("search/earlier", ownedBy(logs, { uid: "1" })),
   secret("search/unknown-kind", ownedBy(logs, { kind: "Unknown" })),
-  secret("search/protected", { labels: { ...elastic("metrics").labels, "teardown.v1.ownership": "protected" } }),
+  secret("search/protected", { labels: { ...ofSearch("metrics").labels, "teardown.v1.ownership": "protected" } }),
   secret("search/early", ownedBy(Queue("search/to-come"))),
 ];
 await create(orphans, survivors);
@@ -59,17 +62,8 @@ test("gc changes nothing without a named cluster, without a confirmation, or wit
 });
 
 test("an owner that cannot be read keeps its secret", async () => {
-  await create(
-    manifest("v1", "ServiceAccount", "search/collector"),
-    manifest("rbac.authorization.k8s.io/v1", "RoleBinding", "search/collector", {
-      roleRef: { apiGroup: "rbac.authorization.k8s.io", kind: "Role", name: "collector" },
-      subjects: [{ kind: "ServiceAccount", name: "collector" }],
-    }),
-    manifest("rbac.authorization.k8s.io/v1", "Role", "search/collector", {
-      rules: [{ apiGroups: [""], resources: ["secrets"], verbs: ["*"] }],
-    }),
-  );
-  const file = await kubeconfigFor("search/collector");
+  const rules = [{ apiGroups: [""], resources: ["secrets"], verbs: ["*"] }];
+  const file = await kubeconfigFor("search/collector", rules, { everywhere: false });
   const { stdout } = succeeded(await teardown("gc", "--kubeconfig", file, "-n", "search", "--yes"));
   assert.match(stdout, /metrics-user is not collected: .* lack the permission to get elasticsearchs/);
   assert.deepEqual(await alive(orphans), orphans.map(nameOf));
@@ -175,3 +169,7 @@ test("trigger-uninstall takes the terms of any other operator", async () => {
   succeeded(await teardown("trigger-uninstall", ...flags, "--wait-for=example.com/Queue"));
   assert.equal((await api.get(Queue("app/jobs"))).metadata.finalizers, undefined);
 });
+
+test("--in-cluster", (t) => inAPod(t, cluster));
+
+test("when the network or the cluster changes under a request", (t) => onAFaultyNetwork(t, cluster));

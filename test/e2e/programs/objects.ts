@@ -1,5 +1,5 @@
 // Any Kubernetes objects, from manifests. Each depends on its namespace and its definition, and on nothing else.
-// `marks` may hold `handshake` terms, `softOwner` (an earlier object's name) and resource `options`.
+// `marks` may hold `handshake` terms, `softOwner` (an earlier object's name), another `name` and resource `options`.
 import * as pulumi from "@pulumi/pulumi";
 import { handshake, softOwned } from "../../../src/marks/index.js";
 
@@ -14,7 +14,7 @@ export default function program({ kubeconfig, objects, releases = {} }) {
     if (marks.handshake) options = handshake(marks.handshake, options);
     if (marks.softOwner) options = softOwned(made.get(marks.softOwner), options);
     const type = `kubernetes:${apiVersion === "v1" ? "core/v1" : apiVersion}:${kind}`;
-    const name = [metadata.namespace, metadata.name].filter(Boolean).join("/");
+    const name = marks.name ?? [metadata.namespace, metadata.name].filter(Boolean).join("/");
     const resource = new pulumi.CustomResource(type, name, object, options);
     made.set(`${kind} ${name}`, resource).set(`defines ${object.spec?.names?.kind}`, resource);
   }
