@@ -1,14 +1,18 @@
 // The policy rules on deployed state. No program runs, and no cloud or cluster is contacted.
 import type { PlanOptions } from "./model/options.js";
 import type { CheckResult } from "./model/policy.js";
+import { operate } from "./operation.js";
 import { runChecks, sceneOf } from "./plan/checks/index.js";
 import { openFiles, openStacks } from "./prepare.js";
 
-export type CheckOptions = Pick<PlanOptions, "stack" | "state" | "cwd" | "clusterName">;
+export type CheckOptions = Pick<PlanOptions, "stack" | "state" | "cwd" | "clusterName" | "onDebug">;
 
 /** Says what in a state makes for a bad teardown. It changes nothing, and rejects with a Refusal. */
 export async function check(options: CheckOptions): Promise<CheckResult> {
-  const { config, facts, settings } = await (options.state?.length ? openFiles(options) : openStacks(options));
-  const clusterName = settings.clusterName ?? settings.declaredClusters[0]?.name;
-  return runChecks(sceneOf(facts, { ...settings, clusterName }), config.policies);
+  return operate(options, async ({ redactor }) => {
+    const { config, facts, settings } = await (options.state?.length ? openFiles(options) : openStacks(options));
+    redactor.learn(facts.resources);
+    const clusterName = settings.clusterName ?? settings.declaredClusters[0]?.name;
+    return runChecks(sceneOf(facts, { ...settings, clusterName }), config.policies);
+  });
 }

@@ -9,19 +9,26 @@ import type { PulumiStack } from "./adapters/pulumi/stack.js";
 import { readStateFiles } from "./adapters/pulumi/state-file.js";
 import { requireFolder } from "./adapters/text-file.js";
 import { choicesIn } from "./model/choices.js";
+import { Refusal } from "./model/errors.js";
 import { type Config, withConfig } from "./model/config.js";
 import type { Decision } from "./model/decision.js";
 import type { Facts } from "./model/facts.js";
 import { type PlanOptions, checkOptions } from "./model/options.js";
 import type { Plan } from "./model/plan.js";
 import { withEstimate } from "./plan/estimate.js";
+import type { Operation } from "./operation.js";
 import { decide, findClusters, resourcesToCompare } from "./plan/index.js";
 import { withStacks } from "./plan/stack-order.js";
 import { type Use, findUses } from "./plan/stack-uses.js";
 import { configOf, namesIn, openAll, projectsOf, resourcesIn, selectStacks } from "./selection.js";
 
+function refuseIfAborted({ signal }: PlanOptions): void {
+  if (signal?.aborted) throw new Refusal("The run was interrupted while it planned. Nothing has changed.");
+}
+
 function openProject(options: PlanOptions) {
   checkOptions(options);
+  refuseIfAborted(options);
   const workDir = resolve(options.cwd ?? ".");
   requireFolder(workDir);
   return projectAt(workDir);
@@ -61,13 +68,15 @@ export async function openStacks(options: PlanOptions) {
   return knownOf(options, backend, await openAll(backend, names, options), warnings);
 }
 
-export async function prepareLive(options: PlanOptions, approved?: Plan) {
-  const backend = await Backend.open(await openProject(options));
+export async function prepareLive(options: PlanOptions, { redactor, claims }: Operation, approved?: Plan) {
+  const backend = await Backend.open(await openProject(options), claims);
   const { stacks, uses, heldElsewhere, warnings } = await selectStacks(backend, options, approved);
   const { projects, facts, settings } = knownOf(options, backend, stacks, warnings);
-  const journals = new Journals(stacks);
+  redactor.learn(facts.resources);
+  const journals = new Journals(stacks, redactor);
   const clusters = findClusters(facts.resources, settings, await journals.read());
   const toCompare = resourcesToCompare(facts.resources, settings);
+  refuseIfAborted(options);
   const { live, ...access } = await observe(facts.resources, clusters, {
     workDir: backend.own.dir,
     kubeconfig: options.kubeconfig,
@@ -80,6 +89,7 @@ export async function prepareLive(options: PlanOptions, approved?: Plan) {
       ),
     ),
   );
+  refuseIfAborted(options);
   const decision = decide(
     { ...facts, clusters, heldElsewhere, live: { ...live, drift: new Map(drifts.flatMap((drift) => [...drift])) } },
     settings,
@@ -93,8 +103,9 @@ export async function openFiles(options: PlanOptions) {
   return { projects: [project], ...known(options, project.file.config, await readStateFiles(options.state!)) };
 }
 
-export async function prepareFromFiles(options: PlanOptions) {
+export async function prepareFromFiles(options: PlanOptions, { redactor }: Operation) {
   const { projects, config, facts, settings } = await openFiles(options);
+  redactor.learn(facts.resources);
   const clusters = findClusters(facts.resources, settings);
   const uses = findUses(facts.resources, clusters, config.dependencies);
   return { projects, decision: completed(options, decide({ ...facts, clusters }, settings), uses) };

@@ -1,5 +1,5 @@
 // observe -> plan -> confirm -> execute -> verify
-import { withDebug } from "./adapters/debug.js";
+import { Claims } from "./adapters/claims.js";
 import { PulumiEngines } from "./adapters/pulumi/engines.js";
 import { Hooks } from "./execute/hooks.js";
 import { SYSTEM_CLOCK, execute } from "./execute/index.js";
@@ -8,9 +8,11 @@ import type { Decision } from "./model/decision.js";
 import { Refusal, StackInUse } from "./model/errors.js";
 import { DEFAULT_PARALLEL, DEFAULT_TIMEOUT_MS, type DestroyOptions, type PlanOptions } from "./model/options.js";
 import { type Plan, hasWork } from "./model/plan.js";
+import type { TeardownEvent } from "./model/events.js";
 import type { Report } from "./model/report.js";
 import { describeUse } from "./model/stack-names.js";
 import { listOf } from "./model/words.js";
+import { type Operation, operate } from "./operation.js";
 import { overseenPlan, overseenRun } from "./oversight.js";
 import { boundBy } from "./plan/index.js";
 import { prepareFromFiles, prepareLive } from "./prepare.js";
@@ -21,7 +23,7 @@ export { explain } from "./plan/index.js";
 /** Says what a destroy would delete and keep, and why. It changes nothing, and rejects with a Refusal. */
 export async function plan(options: PlanOptions): Promise<Plan> {
   const prepare = options.state?.length ? prepareFromFiles : prepareLive;
-  return withDebug(options.onDebug, async () => overseenPlan(await prepare(options), options));
+  return operate(options, async (operation) => overseenPlan(await prepare(options, operation), options));
 }
 
 function withApproved({ approved, ...options }: DestroyOptions): DestroyOptions {
@@ -46,32 +48,35 @@ function refuseIfUnfit({ objections, plan: { users = [] } }: Decision): void {
 
 /** A Refusal means that nothing changed. Once anything may have, the result is a report. */
 export async function destroy(options: DestroyOptions): Promise<Report> {
-  return withDebug(options.onDebug, () => tearDown(options));
+  return operate({ ...options, claims: new Claims(options.breakLock) }, (operation) => tearDown(options, operation));
 }
 
-async function tearDown(options: DestroyOptions): Promise<Report> {
-  const { confirm, approved, onEvent: emit = () => {}, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
-  const { journals, access, ...prepared } = await prepareLive(withApproved(options), approved);
+async function tearDown(options: DestroyOptions, operation: Operation): Promise<Report> {
+  const { confirm, approved, onEvent, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
+  const redact = operation.redactor.apply;
+  const emit = (event: TeardownEvent) => onEvent?.(redact(event));
+  const { journals, access, ...prepared } = await prepareLive(withApproved(options), operation, approved);
   const overseen = await overseenRun(prepared, options);
-  const decision = approved ? boundBy(approved, overseen.decision) : overseen.decision;
+  const decision = approved ? boundBy(approved, overseen.decision, redact) : overseen.decision;
   refuseIfUnfit(decision);
   emit({ type: "plan", plan: decision.plan });
 
-  const answer = hasWork(decision.plan) ? await confirm(decision.plan) : true;
-  if (answer === "replan") return tearDown(options);
+  const answer = hasWork(decision.plan) ? await confirm(redact(decision.plan)) : true;
+  if (answer === "replan") return tearDown(options, operation);
   if (answer !== true) throw new Refusal("The plan was not confirmed. Nothing was deleted.");
 
   const { stacks } = prepared;
   const [clock, signal] = [SYSTEM_CLOCK, options.signal ?? new AbortController().signal];
   const mask = (text: string) => stacks.reduce((masked, { secrets }) => secrets.mask(masked), text);
-  const hooks = new Hooks(overseen.hooks, { plan: decision.plan, clock, timeoutMs, signal, emit, mask });
+  const hooks = new Hooks(overseen.hooks, { plan: decision.plan, clock, timeoutMs, signal, emit, mask, redact });
   await hooks.beforeDestroy();
 
   const engine = new PulumiEngines(stacks, options.parallel ?? DEFAULT_PARALLEL);
   async function preflight() {
     if (!hasWork(decision.plan)) return;
-    await engine.preflight(decision);
+    const warnings = await engine.preflight(decision, options.breakLock);
     await journals.write(decision);
+    return warnings;
   }
   const result = await execute(decision, { ...access, engine, clock, hooks }, { emit, preflight, timeoutMs, signal });
   if (result.outcome === "complete") await journals.clear(decision);

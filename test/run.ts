@@ -13,6 +13,8 @@ import { REPO } from "./sandbox/repo.js";
 const LONGEST = [
   "openstack.test.ts",
   "scripts.test.ts",
+  "chaos.test.ts",
+  "install.test.ts",
   "layered.test.ts",
   "api-dead.test.ts",
   "drain.test.ts",

@@ -4,8 +4,10 @@ import { join } from "node:path";
 import type { Decision } from "../model/decision.js";
 import { Refusal, messageOf } from "../model/errors.js";
 import type { ClusterMemory } from "../model/facts.js";
+import type { Redactor } from "../model/redactor.js";
 import type { Resource } from "../model/resource.js";
 import { textAt, valueAt } from "../model/values.js";
+import type { Vault } from "./pulumi/vault.js";
 import type { StackFiles } from "./stack-files.js";
 
 const FILE = "journal.json";
@@ -16,6 +18,19 @@ interface Stored {
   /** A digest of each entry that the state held when the run began. */
   readonly entries: readonly string[];
   readonly clusters: readonly ClusterMemory[];
+  /** If the clusters hold a secret, the list above is empty, and this is a `Memories` as the stack encrypts it. */
+  readonly sealed?: string;
+}
+
+interface Memories {
+  readonly clusters: readonly ClusterMemory[];
+  readonly secrets: readonly string[];
+}
+
+interface Journaled {
+  readonly files: StackFiles;
+  readonly resources: readonly Resource[];
+  readonly vault: Vault;
 }
 
 const digest = ({ type, cloudId }: Resource) =>
@@ -30,27 +45,36 @@ const isMemory = (value: unknown) =>
   ["kept", "knownAs", "stacks"].every((field) => isTexts(valueAt(value, field) ?? []));
 
 export class Journal {
-  constructor(
-    private readonly files: StackFiles,
-    private readonly resources: readonly Resource[],
-  ) {}
+  constructor(private readonly stack: Journaled) {}
 
   static async isIn(files: StackFiles): Promise<boolean> {
     return (await files.read(FILE)) !== undefined;
   }
 
-  async read(): Promise<readonly ClusterMemory[]> {
-    return (await this.loadIfCurrent())?.clusters ?? [];
+  async read(): Promise<Memories> {
+    const { clusters = [], sealed } = (await this.loadIfCurrent()) ?? {};
+    if (sealed === undefined) return { clusters, secrets: [] };
+    const text = await this.stack.vault.open(sealed).catch((error: unknown) => {
+      throw this.refusal(`${messageOf(error)}. Use the key that the stack had then, or delete it.`);
+    });
+    return JSON.parse(text) as Memories;
   }
 
   /** Whether a teardown has deleted a part of the stack, and did not end. */
   async isHalfDone(): Promise<boolean> {
-    return ((await this.loadIfCurrent())?.entries.length ?? 0) > this.resources.length;
+    return ((await this.loadIfCurrent())?.entries.length ?? 0) > this.stack.resources.length;
   }
 
-  async write(clusters: readonly ClusterMemory[]): Promise<void> {
-    const stored: Stored = { formatVersion: FORMAT_VERSION, entries: this.resources.map(digest), clusters };
-    await this.files.write(FILE, stored).catch((error: unknown) => {
+  async write(memories: Memories): Promise<void> {
+    const { resources, vault } = this.stack;
+    const seal = () =>
+      vault.seal(JSON.stringify(memories)).catch((error: unknown) => {
+        throw new Refusal(`Cannot encrypt the journal, which would hold a secret: ${messageOf(error)}`);
+      });
+    const content =
+      memories.secrets.length > 0 ? { clusters: [], sealed: await seal() } : { clusters: memories.clusters };
+    const stored: Stored = { formatVersion: FORMAT_VERSION, entries: resources.map(digest), ...content };
+    await this.stack.files.write(FILE, stored).catch((error: unknown) => {
       throw new Refusal(
         `Cannot write the journal: ${messageOf(error)}. Set XDG_STATE_HOME to a folder that you can write to.`,
       );
@@ -58,30 +82,33 @@ export class Journal {
   }
 
   async clear(): Promise<void> {
-    await this.files.remove(FILE);
+    await this.stack.files.remove(FILE);
   }
 
   /** Anything new in the state means that the stack was deployed again since. */
   private async loadIfCurrent(): Promise<Stored | undefined> {
     const stored = await this.load();
     const known = new Set(stored?.entries);
-    return this.resources.every((resource) => known.has(digest(resource))) ? stored : undefined;
+    return this.stack.resources.every((resource) => known.has(digest(resource))) ? stored : undefined;
+  }
+
+  private refusal(cause: string): Refusal {
+    return new Refusal(`Cannot use the journal ${join(this.stack.files.dir, FILE)}: ${cause}`);
   }
 
   private async load(): Promise<Stored | undefined> {
-    const refuse = (cause: string) => new Refusal(`Cannot use the journal ${join(this.files.dir, FILE)}: ${cause}`);
     let stored: unknown;
     try {
-      const text = await this.files.read(FILE);
+      const text = await this.stack.files.read(FILE);
       if (text === undefined) return undefined;
       stored = JSON.parse(text);
     } catch (error) {
-      throw refuse(`${messageOf(error)}. Mend or delete it.`);
+      throw this.refusal(`${messageOf(error)}. Mend or delete it.`);
     }
     if (Number(valueAt(stored, "formatVersion")) > FORMAT_VERSION)
-      throw refuse("a newer cluster-teardown wrote it. Upgrade.");
+      throw this.refusal("a newer cluster-teardown wrote it. Upgrade.");
     if (isTexts(valueAt(stored, "entries")) && isListOf(valueAt(stored, "clusters"), isMemory)) return stored as Stored;
-    throw refuse("it is damaged. Delete it.");
+    throw this.refusal("it is damaged. Delete it.");
   }
 }
 
@@ -89,20 +116,29 @@ export class Journal {
 export class Journals {
   private readonly journals: Map<string, Journal>;
 
-  constructor(stacks: readonly { name: string; files: StackFiles; resources: readonly Resource[] }[]) {
+  constructor(
+    stacks: readonly (Journaled & { name: string })[],
+    private readonly redactor: Redactor,
+  ) {
     const deployed = stacks.filter(({ resources }) => resources.length > 0);
-    this.journals = new Map(deployed.map(({ name, files, resources }) => [name, new Journal(files, resources)]));
+    this.journals = new Map(deployed.map((stack) => [stack.name, new Journal(stack)]));
   }
 
   async read(): Promise<(ClusterMemory & { stack: string })[]> {
-    const reading = [...this.journals].map(async ([stack, journal]) =>
-      (await journal.read()).map((each) => ({ ...each, stack })),
-    );
+    const reading = [...this.journals].map(async ([stack, journal]) => {
+      const { clusters, secrets } = await journal.read();
+      this.redactor.learn([], secrets);
+      return clusters.map((each) => ({ ...each, stack }));
+    });
     return (await Promise.all(reading)).flat();
   }
 
   async write(decision: Decision): Promise<void> {
-    await Promise.all(this.concerned(decision).map(({ journal, clusters }) => journal.write(clusters)));
+    await Promise.all(
+      this.concerned(decision).map(({ journal, clusters }) =>
+        journal.write({ clusters, secrets: this.redactor.secretsIn(clusters) }),
+      ),
+    );
   }
 
   async clear(decision: Decision): Promise<void> {

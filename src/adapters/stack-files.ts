@@ -1,7 +1,7 @@
 // What is kept on this machine about one stack, readable by its owner alone.
 import { createHash, randomUUID } from "node:crypto";
 import { appendFileSync, mkdirSync } from "node:fs";
-import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { mkdir, readFile, readdir, rename, rm, rmdir, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
 
@@ -24,6 +24,10 @@ export class StackFiles {
     });
   }
 
+  names(): Promise<string[]> {
+    return readdir(this.dir).catch(() => []);
+  }
+
   /** A kill leaves the old file or the new one, never half of one. */
   async write(name: string, content: unknown): Promise<void> {
     await this.withFile(content, (file) => rename(file, join(this.dir, name)));
@@ -36,6 +40,10 @@ export class StackFiles {
 
   async remove(name: string): Promise<void> {
     await rm(join(this.dir, name), { force: true });
+  }
+
+  async removeIfEmpty(): Promise<void> {
+    await rmdir(this.dir).catch(() => {});
   }
 
   async backUp(state: unknown): Promise<void> {

@@ -61,6 +61,7 @@ export class EngineLane {
     const remaining = await engine
       .destroy({
         targets,
+        signal,
         stranded: [...this.stranded.resources(), ...this.outlasting(targets)].filter(
           ({ stack }) => stack === targets[0]!.stack,
         ),

@@ -22,6 +22,8 @@ export interface HookSettings {
   readonly emit: (event: TeardownEvent) => void;
   /** Takes the stack's secrets out of what a hook says. */
   readonly mask: (text: string) => string;
+  /** Takes them out of what a hook is told. */
+  readonly redact?: <Value>(value: Value) => Value;
 }
 
 type Occasion = Omit<HookCall, "plan">;
@@ -125,13 +127,13 @@ export class Hooks {
   }
 
   private async call({ run, timeoutMs }: Hook, occasion: Occasion): Promise<Objection | undefined> {
-    const { clock, plan } = this.settings;
+    const { clock, plan, redact = (value) => value } = this.settings;
     const { signal: interrupt, ...about } = occasion;
     const interrupted = { why: "the run was interrupted" };
     if (interrupt.aborted) return interrupted;
     const [answered, overdue] = [new AbortController(), new AbortController()];
     // A copy, so that no hook can change what the run goes by.
-    const ask = async () => run({ ...structuredClone({ ...about, plan }), signal: overdue.signal });
+    const ask = async () => run({ ...structuredClone(redact({ ...about, plan })), signal: overdue.signal });
     const answer = ask().then(objectionIn, (error: unknown) => ({ why: messageOf(error) }));
     const timer = clock.sleep(Math.min(timeoutMs, LONGEST_TIMER_MS), AbortSignal.any([interrupt, answered.signal]));
     const first = await Promise.race([answer, timer.then(() => "overdue" as const)]);

@@ -13,8 +13,8 @@ export { SYSTEM_CLOCK } from "./time.js";
 
 export interface Execution extends Pick<Run, "timeoutMs" | "signal"> {
   readonly emit: (event: TeardownEvent) => void;
-  /** The last chance to refuse. Nothing changes before it has resolved. */
-  readonly preflight: () => Promise<void>;
+  /** The last chance to refuse. Nothing changes before it has resolved. It may give warnings. */
+  readonly preflight: () => Promise<readonly string[] | void>;
 }
 
 export async function execute(
@@ -25,7 +25,8 @@ export async function execute(
   const { clock } = outside;
   const began = clock.now();
   const run: Run = { ...outside, ...limits, decision, progress: new Progress(decision.plan, clock, emit) };
-  const [census] = await Promise.all([takeCensus(run), preflight()]);
+  const [census, warnings] = await Promise.all([takeCensus(run), preflight()]);
+  for (const warning of warnings ?? []) run.progress.warn(warning);
   await schedule(run);
   const verification = await verify(run, census);
   const removed = await finish(run, verification);

@@ -35,6 +35,8 @@ interface LiveOptions extends Pick<StackOptions, "cwd">, StackSelection, Choices
   readonly kubeconfig?: string;
   /** Hears of each call to Pulumi, a cloud or a cluster, with secrets masked. The wording may change. */
   readonly onDebug?: (message: string) => void;
+  /** While planning, it leads to a Refusal. Later it lets the deletes in progress finish, and starts no more. */
+  readonly signal?: AbortSignal;
 }
 
 export interface PlanOptions extends LiveOptions {
@@ -52,8 +54,6 @@ export interface DestroyOptions extends LiveOptions {
   /** Removes another run's lock on a stack. Only for a run that is known to be dead. */
   readonly breakLock?: boolean;
   readonly onEvent?: (event: TeardownEvent) => void;
-  /** Lets the deletes in progress finish, and starts no more. */
-  readonly signal?: AbortSignal;
 }
 
 export interface MarkOptions extends StackOptions {
@@ -110,8 +110,9 @@ function checkSelection({ stack, stackTags, olderThanMs, parallel = DEFAULT_PARA
 }
 
 /** An empty value, as from an unset shell variable, must not pass for a left-out one. */
-export function checkOptions(options: PlanOptions & Pick<DestroyOptions, "timeoutMs">): void {
-  const { stack, state, cwd, kubeconfig, clusterName, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
+export function checkOptions(options: PlanOptions & Pick<DestroyOptions, "timeoutMs" | "breakLock">): void {
+  const { stack, state, cwd, kubeconfig, clusterName, breakLock = false, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
+  if (typeof breakLock !== "boolean") throw new Refusal("breakLock must be true or false.");
   if (state?.length && (stack ?? kubeconfig) !== undefined)
     throw new Refusal("--state contacts nothing, so it cannot go with --stack or --kubeconfig.");
   const { stackTags, olderThanMs, withDependents, allProjects } = options;

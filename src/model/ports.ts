@@ -9,6 +9,8 @@ export interface EngineRun {
   /** Entries that stay in the state for now, although they depend on targets. */
   readonly stranded: readonly Resource[];
   readonly onStep: (resource: Resource, step: "started" | "finished") => void;
+  /** Lets the deletes in progress finish, and starts no more. */
+  readonly signal: AbortSignal;
 }
 
 export interface Engine {

@@ -29,6 +29,8 @@ export interface Resource {
   /** Inputs and outputs may hold secrets in plain text. They never go into a plan, an event or a file. */
   readonly inputs: Props;
   readonly outputs: Props;
+  /** The names of its cluster, network or region that the state holds as secrets. */
+  readonly secretNames?: readonly string[];
 }
 
 /** The entry that stands for the stack itself, and holds its outputs. */

@@ -18,4 +18,12 @@ export function duration(ms: number): string {
   return seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m${seconds % 60 ? `${seconds % 60}s` : ""}`;
 }
 
+/** How long ago a time was, roughly. */
+export function age(time: string, now = Date.now()): string {
+  const ms = Math.max(0, now - Date.parse(time));
+  const hours = Math.floor(ms / 3_600_000);
+  if (Number.isNaN(ms)) return "an unknown time";
+  return hours >= 48 ? count(Math.floor(hours / 24), "day") : hours > 0 ? count(hours, "hour") : duration(ms);
+}
+
 export const serviceName = ({ namespace, name }: { namespace: string; name: string }): string => `${namespace}/${name}`;

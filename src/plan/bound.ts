@@ -6,13 +6,14 @@ import { type Action, type Plan, type Subject, stacksToRemove } from "../model/p
 import { shortName } from "../model/stack-names.js";
 import { label, listOf } from "../model/words.js";
 
-/** Refuses a decision that goes further, and holds its sweeps to the approved leftovers. */
-export function boundBy(approved: Plan, decision: Decision): Decision {
+/** Refuses a decision that goes further, and holds its sweeps to the approved leftovers. `masked` words a text as a plan does. */
+export function boundBy(approved: Plan, decision: Decision, masked = (text: string) => text): Decision {
   const byId = new Map(approved.resources.map((resource) => [resource.id, resource]));
   const allows = ({ id, cloudId }: Subject, action: Action) => {
-    const entry = byId.get(id);
+    const entry = byId.get(masked(id));
     return (
-      action === "keep" || (entry?.cloudId === cloudId && (entry?.action === "delete" || entry?.action === action))
+      action === "keep" ||
+      (entry?.cloudId === (cloudId && masked(cloudId)) && (entry?.action === "delete" || entry?.action === action))
     );
   };
   const beyond = decision.plan.resources.filter((resource) => !allows(resource, resource.action));
@@ -30,7 +31,7 @@ export function boundBy(approved: Plan, decision: Decision): Decision {
   );
   const changes = decision.plan.steps
     .flatMap(({ kind, changes = [] }) => (kind === "suspend" || kind === "uninstall" ? changes : []))
-    .filter((change) => !approvedChanges.has(change));
+    .filter((change) => !approvedChanges.has(masked(change)));
   if (changes.length > 0)
     throw new Refusal(
       `The run would go beyond the approved plan: it would ${listOf(changes, 5)}. Make and approve a new plan.`,

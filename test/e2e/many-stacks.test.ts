@@ -164,7 +164,6 @@ test("a large run skips checkpoints, and after a kill its notes put the state ri
   process.kill(-running.child.pid, "SIGKILL");
   await running;
   assert.deepEqual([ofBig().length, names("big").length], [120, 121], "no checkpoint was written");
-  succeeded(await run("pulumi", ["cancel", "--stack", "big", "--yes"], { cwd, env }));
 
   // One of them has been made again since, under the same id.
   const state = JSON.parse(readFileSync(fileOf("big"), "utf8"));

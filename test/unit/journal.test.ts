@@ -10,6 +10,8 @@ import { decideOn, found, resourcesOf, verdictsOf } from "./states.js";
 process.env.XDG_STATE_HOME = scratchFolder();
 
 const filesOf = (backend) => new StackFiles({ backend, project: "demo", stack: "dev" });
+const journalOf = (backend, resources) => new Journal({ files: filesOf(backend), resources });
+const clustersIn = async (backend, resources) => (await journalOf(backend, resources).read()).clusters;
 const [whole, half] = [resourcesOf({ eks: ["eks"], vpc: ["vpc"] }), resourcesOf({ vpc: ["vpc"] })];
 const memory = {
   name: "dev",
@@ -21,11 +23,11 @@ const memory = {
 };
 
 test("a journal is private, outlasts deletes, and is void after an up or on another backend", async () => {
-  await new Journal(filesOf("one"), whole).write([memory]);
+  await journalOf("one", whole).write({ clusters: [memory], secrets: [] });
   assert.equal(statSync(join(filesOf("one").dir, "journal.json")).mode & 0o077, 0);
-  assert.deepEqual(await new Journal(filesOf("one"), half).read(), [memory]);
-  assert.deepEqual(await new Journal(filesOf("one"), resourcesOf({ vpc: ["vpc", { id: "new" }] })).read(), []);
-  assert.deepEqual(await new Journal(filesOf("two"), half).read(), []);
+  assert.deepEqual(await clustersIn("one", half), [memory]);
+  assert.deepEqual(await clustersIn("one", resourcesOf({ vpc: ["vpc", { id: "new" }] })), []);
+  assert.deepEqual(await clustersIn("two", half), []);
 });
 
 test("a remembered cluster is still swept after it has left the state", () => {
@@ -37,8 +39,8 @@ test("a remembered cluster is still swept after it has left the state", () => {
 });
 
 test("a damaged or newer journal is refused by name", async () => {
-  const journal = new Journal(filesOf("three"), half);
-  await journal.write([]);
+  const journal = journalOf("three", half);
+  await journal.write({ clusters: [], secrets: [] });
   for (const [text, message] of [
     ["{", /journal\.json.*delete it/],
     ['{"formatVersion":1}', /damaged/],

@@ -1,7 +1,7 @@
 // protect, unprotect and explain, as far as they are pure.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { explanationText } from "../../src/cli/explain-view.js";
+import { explanationText } from "../../src/views/explain-view.js";
 import { consequenceLines, rowsOf } from "../../src/cli/marking.js";
 import { explain, planMarking } from "../../src/plan/index.js";
 import { decideOn, planOf, resourcesOf } from "./states.js";

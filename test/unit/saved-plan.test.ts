@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { planMarkdown } from "../../src/cli/markdown.js";
-import { mermaidOf } from "../../src/cli/mermaid.js";
+import { planMarkdown } from "../../src/views/markdown.js";
+import { mermaidOf } from "../../src/views/mermaid.js";
 import { readPlan } from "../../src/index.js";
 import { boundBy } from "../../src/plan/index.js";
 import { fileWith } from "../files.js";

@@ -1,7 +1,8 @@
 // The stacks of one backend, in whichever project they are.
 import { parse as parsePath, resolve } from "node:path";
 import { Refusal, messageOf } from "../../model/errors.js";
-import { projectIn } from "../../model/stack-names.js";
+import { type StackId, projectIn, shortName } from "../../model/stack-names.js";
+import type { Claims } from "../claims.js";
 import { projectAround } from "../config/file.js";
 import { PulumiCli } from "./cli.js";
 import { type Project, declaredBy } from "./project.js";
@@ -23,15 +24,30 @@ export class Backend {
     private readonly cli: PulumiCli,
     readonly own: Project,
     readonly declared: readonly Project[],
+    /** If given, each stack is claimed as it is opened. */
+    readonly claims?: Claims,
   ) {}
 
-  static async open(own: Project): Promise<Backend> {
+  static async open(own: Project, claims?: Claims): Promise<Backend> {
     const [declared, cli] = await Promise.all([declaredBy(own), PulumiCli.open(own.dir)]);
-    return new Backend(cli, own, declared);
+    return new Backend(cli, own, declared, claims);
   }
 
   url(): Promise<string> {
     return (this.locating ??= this.cli.backendUrl());
+  }
+
+  /** With a folder's path made absolute, so that it holds wherever the CLI runs. */
+  async absoluteUrl(): Promise<string> {
+    const { dir } = this.own;
+    return (await this.url().catch(cannot("reach the backend"))).replace(
+      /^file:\/\/(?![/~])([^?]*)/,
+      (_, path: string) => `file://${resolve(projectAround(dir) ?? dir, path)}`,
+    );
+  }
+
+  idOf(stack: string): StackId {
+    return { project: projectIn(stack) ?? this.own.name ?? "", stack: shortName(stack) };
   }
 
   /** Undefined if the stack's project is neither the caller's nor declared. */
@@ -56,18 +72,16 @@ export class Backend {
     return this.listings.get(all)!;
   }
 
+  async cliAt(dir: string): Promise<PulumiCli> {
+    const passphraseFile = process.env.PULUMI_CONFIG_PASSPHRASE_FILE;
+    return this.cli.in(dir, {
+      PULUMI_BACKEND_URL: await this.absoluteUrl(),
+      ...(passphraseFile && { PULUMI_CONFIG_PASSPHRASE_FILE: resolve(this.own.dir, passphraseFile) }),
+    });
+  }
+
   /** In one project's folder, the CLI refuses another project's stacks. In no project's, it takes any. */
   private async cliIn(project: Project | undefined): Promise<PulumiCli> {
-    if (project === this.own) return this.cli;
-    const { dir } = this.own;
-    const url = (await this.url().catch(cannot("reach the backend"))).replace(
-      /^file:\/\/(?![/~])([^?]*)/,
-      (_, path: string) => `file://${resolve(projectAround(dir) ?? dir, path)}`,
-    );
-    const passphraseFile = process.env.PULUMI_CONFIG_PASSPHRASE_FILE;
-    return this.cli.in(project?.dir ?? parsePath(dir).root, {
-      PULUMI_BACKEND_URL: url,
-      ...(passphraseFile && { PULUMI_CONFIG_PASSPHRASE_FILE: resolve(dir, passphraseFile) }),
-    });
+    return project === this.own ? this.cli : this.cliAt(project?.dir ?? parsePath(this.own.dir).root);
   }
 }

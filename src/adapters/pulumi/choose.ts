@@ -29,10 +29,9 @@ async function matching(backend: Backend, glob: string): Promise<ListedStack[]> 
 
 /** An interrupted teardown counts as an update, and must not make its stack too young for the rerun. */
 async function isHalfDestroyed(backend: Backend, name: string): Promise<boolean> {
-  const project = projectIn(name) ?? backend.own.name ?? "";
-  const files = new StackFiles({ backend: await backend.url(), project, stack: shortName(name) });
+  const files = new StackFiles({ backend: await backend.url(), ...backend.idOf(name) });
   if (!(await Journal.isIn(files))) return false;
-  return new Journal(files, (await PulumiStack.open(name, backend)).resources).isHalfDone();
+  return new Journal({ ...(await PulumiStack.open(name, backend)), files }).isHalfDone();
 }
 
 const hasTags = (wanted: Tags, tags: Tags) =>

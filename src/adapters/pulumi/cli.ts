@@ -1,6 +1,9 @@
 // The Pulumi CLI, through the automation API. All reading of its error texts happens here.
 import { Failure, Refusal, messageOf } from "../../model/errors.js";
 import { textAt } from "../../model/values.js";
+import { count, duration } from "../../model/words.js";
+import { debug } from "../debug.js";
+import { type Launch, launch } from "./own-process.js";
 import type { Export } from "./state.js";
 
 const OLDEST_CLI = "3.125.0";
@@ -11,7 +14,40 @@ const ENVIRONMENT = {
   PULUMI_SKIP_UPDATE_CHECK: "true",
   // The run reads what is gone from the state, so the state must be written.
   PULUMI_SKIP_CHECKPOINTS: "false",
+  // It would write every secret that a provider is sent to a file.
+  PULUMI_DEBUG_GRPC: undefined,
 };
+
+type Environment = Readonly<Record<string, string | undefined>>;
+
+function environmentFor(inherited: Environment): Environment {
+  // From version 3.208 on, these set any flag, such as --target-dependents or --show-secrets.
+  const flags = Object.keys(inherited).filter((name) => name.startsWith("PULUMI_OPTION_"));
+  // A recent CLI runs four deletes for each core, though a delete only waits.
+  const PULUMI_PARALLEL = inherited.PULUMI_PARALLEL ?? "64";
+  return { ...ENVIRONMENT, ...Object.fromEntries(flags.map((name) => [name, undefined])), PULUMI_PARALLEL };
+}
+
+/** A signal ended the CLI, which may have left its lock behind. */
+export class Killed extends Failure {
+  constructor() {
+    super("fatal", "the Pulumi CLI was killed", "Run again.");
+  }
+}
+
+async function reported<Result>(args: readonly string[], running: Promise<Result>): Promise<Result> {
+  const began = performance.now();
+  const shown = args.filter((arg) => !/^--(target|message)=/.test(arg)).join(" ");
+  const targets = args.filter((arg) => arg.startsWith("--target=")).length;
+  const command = `pulumi ${shown}${targets > 0 ? ` (${count(targets, "target")})` : ""}`;
+  debug(command);
+  const ended = (how: string) => debug(`${command}: ${how} after ${duration(performance.now() - began)}`);
+  void running.then(
+    () => ended("done"),
+    () => ended("failed"),
+  );
+  return running;
+}
 
 /** The SDK's error holds the command line and all the output, which may hold secrets. Only the error's own lines pass. */
 function causeOf(error: unknown): string {
@@ -28,12 +64,7 @@ function causeOf(error: unknown): string {
 
 /** The SDK runs all its own commands through this method, but leaves it out of its typings. */
 interface Runner {
-  run(
-    args: string[],
-    cwd: string,
-    env: Record<string, string>,
-    onOutput?: (text: string) => void,
-  ): Promise<{ stdout: string }>;
+  run(args: string[], cwd: string, env: Environment): Promise<{ stdout: string }>;
 }
 
 const fail = (error: unknown) => Promise.reject(new Failure("fatal", causeOf(error)));
@@ -42,7 +73,7 @@ export class PulumiCli {
   private constructor(
     private readonly command: Runner,
     readonly workDir: string,
-    private readonly environment: Readonly<Record<string, string>>,
+    private readonly environment: Environment,
   ) {}
 
   static async open(workDir: string): Promise<PulumiCli> {
@@ -59,10 +90,10 @@ export class PulumiCli {
     if (command.version?.compare(OLDEST_CLI) === -1) {
       throw new Refusal(`The Pulumi CLI is version ${command.version.version}. Install ${OLDEST_CLI} or later.`);
     }
-    return new PulumiCli(command as unknown as Runner, workDir, ENVIRONMENT);
+    return new PulumiCli(command as unknown as Runner, workDir, environmentFor(process.env));
   }
 
-  in(workDir: string, environment: Readonly<Record<string, string>>): PulumiCli {
+  in(workDir: string, environment: Environment): PulumiCli {
     return new PulumiCli(this.command, workDir, { ...this.environment, ...environment });
   }
 
@@ -70,9 +101,19 @@ export class PulumiCli {
    * The SDK's Stack class is not used: it changes the user's selected stack, exports secrets in plain text only,
    * and imports through a file that others can read.
    */
-  async run(args: readonly string[], onOutput?: (text: string) => void): Promise<string> {
-    return (await this.command.run([...args, "--color=never"], this.workDir, this.environment, onOutput).catch(fail))
-      .stdout;
+  async run(args: readonly string[]): Promise<string> {
+    const running = this.command.run([...args, "--color=never"], this.workDir, this.environment);
+    return (await reported(args, running.catch(fail))).stdout;
+  }
+
+  /** For a command that must be followed, cancelled or fed. */
+  launch(args: readonly string[], options: Launch): Promise<string> {
+    const env = { ...process.env, ...this.environment, PULUMI_AUTOMATION_API: "true" };
+    const running = launch([...args, "--color=never", "--non-interactive"], { cwd: this.workDir, env }, options).then(
+      ({ code, stdout, stderr }) => (code === 0 ? stdout : code === null ? Promise.reject(new Killed()) : fail(stderr)),
+      (error: unknown) => Promise.reject(new Failure("fatal", `the Pulumi CLI did not start: ${messageOf(error)}`)),
+    );
+    return reported(args, running);
   }
 
   async exportStack(stack: string, { showSecrets = false } = {}): Promise<Export> {

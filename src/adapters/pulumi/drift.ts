@@ -7,7 +7,7 @@ import type { PulumiStack } from "./stack.js";
 
 /** By id, for each that is not known to be unchanged: the rest of a sentence that says so. */
 export async function findDrift(
-  { cli, name, secrets }: PulumiStack,
+  { lock, name, secrets }: PulumiStack,
   resources: readonly Resource[],
 ): Promise<Map<string, string>> {
   if (resources.length === 0) return new Map();
@@ -19,7 +19,7 @@ export async function findDrift(
     `--stack=${name}`,
     ...resources.map(({ urn }) => `--target=${urn}`),
   ];
-  const stopped = await cli.run(args, events.read).then(() => "the engine did not read it", messageOf);
+  const stopped = await lock.run(args, { onOutput: events.read }).then(() => "the engine did not read it", messageOf);
 
   const describe = ({ urn }: Resource) => {
     const [result, error] = [events.results.get(urn), events.errors.get(urn)];

@@ -10,9 +10,20 @@ const KINDS: [FailureKind, RegExp][] = [
   ["in-use", /DependencyViolation|DeleteConflict|InUse|\bin use\b|(status|code|but got):? 409\b/i],
   [
     "transient",
-    /Throttl|RequestLimitExceeded|TooManyRequests|ServiceUnavailable|connection reset|(status|code|but got):? (429|50[0234])\b/i,
+    /Throttl|RequestLimitExceeded|TooManyRequests|ServiceUnavailable|Internal(Error|Failure| Server Error)/i,
   ],
+  ["transient", /(status|code|but got):? (429|50[0234])\b|\[(429|50[0234])\]/i],
+  ["transient", /connection (reset|refused)|broken pipe|\bEOF\b|(i\/o|handshake) timeout|server closed idle/i],
 ];
+const EXPIRED =
+  /ExpiredToken|RequestExpired|token[^.]* (is|has) expired|Authentication failed|re-authenticate|\bUnauthorized\b|(status|code|but got):? 401\b/i;
+
+/** The next engine run logs in again, which mends it unless the credentials themselves have run out. */
+export class ExpiredLogin extends Failure {
+  constructor(message: string) {
+    super("transient", message, "Renew the credentials, and run again.");
+  }
+}
 
 export function failureFrom(text: string): Failure {
   const message = text
@@ -20,6 +31,7 @@ export function failureFrom(text: string): Failure {
     .replace(/\s+/g, " ")
     .trim()
     .replace(/^error: /, "");
+  if (EXPIRED.test(message)) return new ExpiredLogin(message);
   const kind = KINDS.find(([, pattern]) => pattern.test(message))?.[0] ?? "fatal";
   return new Failure(
     kind,

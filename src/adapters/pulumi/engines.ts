@@ -4,8 +4,9 @@ import { groupBy } from "../../model/collections.js";
 import type { Decision } from "../../model/decision.js";
 import type { Engine, EngineRun } from "../../model/ports.js";
 import type { Resource } from "../../model/resource.js";
-import { MOST_TARGET_BYTES, PulumiEngine } from "./engine.js";
+import { PulumiEngine } from "./engine.js";
 import type { PulumiStack } from "./stack.js";
+import { MOST_TARGET_BYTES } from "./targets.js";
 
 export class PulumiEngines implements Engine {
   readonly capacity = MOST_TARGET_BYTES;
@@ -18,13 +19,16 @@ export class PulumiEngines implements Engine {
     this.engines = new Map(stacks.map((stack) => [stack.name, new PulumiEngine(stack)]));
   }
 
-  /** Every check ends before a refusal is passed on, so that none leaves a lock behind. */
-  async preflight(decision: Decision): Promise<void> {
+  /** Every check ends before a refusal is passed on, so that none leaves a lock behind. Gives warnings. */
+  async preflight(decision: Decision, breakLock = false): Promise<string[]> {
     const limit = pLimit(this.parallel);
     const results = await Promise.allSettled(
-      [...this.engines.values()].map((engine) => limit(() => engine.preflight(decision))),
+      [...this.engines.values()].map((engine) => limit(() => engine.preflight(decision, breakLock))),
     );
-    for (const result of results) if (result.status === "rejected") throw result.reason;
+    return results.flatMap((result) => {
+      if (result.status === "rejected") throw result.reason;
+      return result.value;
+    });
   }
 
   destroy(run: EngineRun) {

@@ -21,6 +21,10 @@ export class Ledger {
     this.files.append(FILE, `${digest(resource)}\n`);
   }
 
+  async isOpen(): Promise<boolean> {
+    return (await this.files.read(FILE)) !== undefined;
+  }
+
   /** Those of the resources that were deleted. Undefined if nothing is noted. */
   async deletedAmong(resources: readonly Resource[]): Promise<Resource[] | undefined> {
     const noted = await this.files.read(FILE);

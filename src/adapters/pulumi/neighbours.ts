@@ -4,7 +4,7 @@ import { unique } from "../../model/collections.js";
 import { messageOf } from "../../model/errors.js";
 import { DEFAULT_PARALLEL, type StackSelection } from "../../model/options.js";
 import type { Resource } from "../../model/resource.js";
-import { FILE_ORGANIZATION, keyOf, projectIn, shortName } from "../../model/stack-names.js";
+import { FILE_ORGANIZATION, keyOf, projectIn } from "../../model/stack-names.js";
 import type { Backend, ListedStack } from "./backend.js";
 import { configuredStacks } from "./project.js";
 import { Secrets } from "./secrets.js";
@@ -15,8 +15,7 @@ export interface Neighbours {
   readonly warnings: readonly string[];
 }
 
-export const keyOfName = ({ own }: Backend, name: string): string =>
-  keyOf({ project: projectIn(name) ?? own.name ?? "", stack: shortName(name) });
+export const keyOfName = (backend: Backend, name: string): string => keyOf(backend.idOf(name));
 
 async function namesAround(
   backend: Backend,

@@ -1,3 +1,4 @@
+import { MASK } from "../../model/redactor.js";
 import { type Props, isProps, textsIn } from "../../model/values.js";
 
 const SIGNATURE_KEY = "4dabf18193072939515e22adb298388d";
@@ -15,6 +16,8 @@ function holdsSecret(value: unknown): boolean {
 export class Secrets {
   /** How many values could not be revealed. */
   encrypted = 0;
+  /** How many were. */
+  revealed = 0;
   private readonly texts = new Set<string>();
 
   /** A value that is still encrypted becomes undefined. */
@@ -27,6 +30,7 @@ export class Secrets {
     }
     if (typeof value.plaintext !== "string") return void this.encrypted++;
     const plain = this.reveal(JSON.parse(value.plaintext));
+    this.revealed++;
     this.add(plain);
     return plain;
   }
@@ -35,8 +39,12 @@ export class Secrets {
     for (const text of textsIn(value)) if (text.length >= SHORTEST_MASKED) this.texts.add(text);
   }
 
+  has(text: string): boolean {
+    return this.texts.has(text);
+  }
+
   mask(message: string): string {
     const longestFirst = [...this.texts].filter((text) => message.includes(text)).sort((a, b) => b.length - a.length);
-    return longestFirst.reduce((masked, text) => masked.replaceAll(text, "[secret]"), message);
+    return longestFirst.reduce((masked, text) => masked.replaceAll(text, MASK), message);
   }
 }

@@ -6,10 +6,13 @@ import { maskDebug } from "../debug.js";
 import { StackFiles } from "../stack-files.js";
 import type { Backend } from "./backend.js";
 import type { PulumiCli } from "./cli.js";
+import { StackFolder } from "./file-backend.js";
+import { StackLock } from "./lock.js";
 import type { Project } from "./project.js";
 import { Secrets } from "./secrets.js";
 import { type Entry, type Export, entriesOf, pendingWarnings, readResources } from "./state.js";
-import { fingerprint } from "./targets.js";
+import { versionOf } from "./targets.js";
+import { type Vault, vaultOf } from "./vault.js";
 
 export interface Snapshot {
   readonly exported: Export;
@@ -18,32 +21,52 @@ export interface Snapshot {
 }
 
 export class PulumiStack {
+  readonly resources: readonly Resource[];
+  readonly secrets = new Secrets();
+  readonly files: StackFiles;
+  readonly vault: Vault;
+  /** Absent if it is neither the caller's nor declared. */
+  readonly project: Project | undefined;
+  readonly warnings: readonly string[];
+
+  /** `resources` and `revision` stay as they were when the stack was opened. The resources have their secrets. */
   private constructor(
     readonly name: string,
-    /** Absent if it is neither the caller's nor declared. */
-    readonly project: Project | undefined,
     readonly cli: PulumiCli,
-    readonly secrets: Secrets,
-    readonly files: StackFiles,
-    /** As they were when the stack was opened, with secrets revealed. */
-    readonly resources: readonly Resource[],
-    readonly warnings: readonly string[],
-  ) {}
+    readonly lock: StackLock,
+    readonly revision: string | undefined,
+    readonly currentRevision: () => Promise<string | undefined>,
+    { backend, url, exported, notes }: { backend: Backend; url: string; exported: Export; notes: readonly string[] },
+  ) {
+    this.resources = readResources(exported, name, this.secrets);
+    maskDebug((text) => this.secrets.mask(text));
+    const id = this.resources[0] ? splitUrn(this.resources[0].urn) : backend.idOf(name);
+    this.files = new StackFiles({ backend: url, ...id });
+    this.vault = vaultOf(name, id, exported.deployment?.secrets_providers, (dir) => backend.cliAt(dir));
+    this.project = backend.projectOf(name);
+    this.warnings = [...notes, ...pendingWarnings(exported)];
+  }
 
   static async open(name: string, backend: Backend): Promise<PulumiStack> {
     const cli = await backend.cliFor(name);
-    // If both fail, the export's error is the one to show.
-    const [exporting, locating] = [cli.exportStack(name, { showSecrets: true }), backend.url()];
-    await Promise.allSettled([exporting, locating]);
-    const [exported, url] = await Promise.all([exporting, locating]).catch(async (error: unknown) => {
-      throw await cli.refusalFor(name, messageOf(error));
-    });
-    const secrets = new Secrets();
-    const resources = readResources(exported, name, secrets);
-    maskDebug((text) => secrets.mask(text));
-    const { project, stack } = splitUrn(resources[0]?.urn ?? "");
-    const files = new StackFiles({ backend: url, project, stack });
-    return new PulumiStack(name, backend.projectOf(name), cli, secrets, files, resources, pendingWarnings(exported));
+    const refuse = async (error: unknown) => Promise.reject(await cli.refusalFor(name, messageOf(error)));
+    const [url, id] = [await backend.url().catch(refuse), backend.idOf(name)];
+    const [files, folder] = [
+      new StackFiles({ backend: url, ...id }),
+      await StackFolder.find(await backend.absoluteUrl(), id),
+    ];
+    const lock = new StackLock(name, cli, files, { url, folder });
+    // Before the state is read, as a killed run's engine may still be writing it.
+    await backend.claims?.take(name, files);
+    const wasLocked = backend.claims && (await lock.clearOwn().catch(refuse));
+    const notes = wasLocked
+      ? [`A teardown of stack ${name} was killed on this machine. Its lock has been removed.`]
+      : [];
+
+    const currentRevision = async () => folder?.revision();
+    const revision = await currentRevision();
+    const exported = await cli.exportStack(name, { showSecrets: true }).catch(refuse);
+    return new PulumiStack(name, cli, lock, revision, currentRevision, { backend, url, exported, notes });
   }
 
   async snapshot(): Promise<Snapshot> {
@@ -52,11 +75,7 @@ export class PulumiStack {
   }
 
   requireUnchanged({ resources }: Snapshot): void {
-    const versions = (all: readonly Resource[]) =>
-      all
-        .map((each) => fingerprint(each) + each.modified)
-        .sort()
-        .join();
+    const versions = (all: readonly Resource[]) => all.map(versionOf).sort().join();
     if (versions(resources) === versions(this.resources)) return;
     throw new Refusal(`Stack ${this.name} has changed since the plan was made. Run again, to plan from its new state.`);
   }
@@ -78,7 +97,7 @@ export class PulumiStack {
     const exported = { ...before.exported, deployment: { ...before.exported.deployment, resources: entries } };
     await this.files.backUp(before.exported);
     await this.files.withFile(exported, (file) =>
-      this.cli.run(["stack", "import", `--stack=${this.name}`, `--file=${file}`]),
+      this.lock.run(["stack", "import", `--stack=${this.name}`, `--file=${file}`]),
     );
     return { exported, resources: readResources(exported, this.name, this.secrets) };
   }

@@ -1,9 +1,11 @@
 // Reads a deployment, as Pulumi exports it, into resources.
 import { addTo, isDefined } from "../../model/collections.js";
 import { Refusal } from "../../model/errors.js";
+import { namesIn } from "../../model/redactor.js";
 import type { Resource } from "../../model/resource.js";
 import { splitUrn } from "../../model/urn.js";
 import { type Props, asList, isProps, textAt, valueAt } from "../../model/values.js";
+import { listOf } from "../../model/words.js";
 import type { Secrets } from "./secrets.js";
 
 export const STATE_VERSIONS: readonly unknown[] = [3, 4];
@@ -22,7 +24,7 @@ export interface Entry {
 
 export interface Export {
   version: number;
-  deployment?: { resources?: Entry[] | null; pending_operations?: unknown } | null;
+  deployment?: { resources?: Entry[] | null; pending_operations?: unknown; secrets_providers?: unknown } | null;
 }
 
 export const entriesOf = (exported: Export): Entry[] => exported.deployment?.resources ?? [];
@@ -68,12 +70,13 @@ export function readResources(exported: Export, stack: string, secrets: Secrets)
       const revealed = secrets.reveal(entry[field]);
       return isProps(revealed) ? revealed : {};
     };
+    const revealedBefore = secrets.revealed;
     const [type, inputs] = [textAt(entry, "type") ?? "", props("inputs")];
     if (type.startsWith("pulumi:providers:")) secrets.add(CREDENTIAL_INPUTS.map((input) => inputs[input]));
     const byProperty = Object.entries(entry.propertyDependencies ?? {}).map(
       ([key, urns]) => [key, resolveAll(urns)] as const,
     );
-    return {
+    const resource: Resource = {
       id: ids[index]!,
       urn: entry.urn,
       stack,
@@ -96,15 +99,24 @@ export function readResources(exported: Export, stack: string, secrets: Secrets)
       inputs,
       outputs: props("outputs"),
     };
+    if (secrets.revealed === revealedBefore) return resource;
+    const asStored = (field: string) => (isProps(entry[field]) ? entry[field] : {});
+    const plain = namesIn({ ...resource, inputs: asStored("inputs"), outputs: asStored("outputs") });
+    return { ...resource, secretNames: namesIn(resource).filter((name) => secrets.has(name) && !plain.includes(name)) };
   });
 }
 
-/** A create that was cut short may have left something that no state holds. */
+/** A create that was cut short may have left something that no state holds, and a delete may have gone through. */
 export function pendingWarnings(exported: Export): string[] {
-  return asList(exported.deployment?.pending_operations)
-    .filter((operation) => valueAt(operation, "type") === "creating")
-    .map(
-      (operation) =>
-        `An interrupted update was creating ${textAt(operation, "resource", "urn")}. If that exists, it is in no state and stays.`,
-    );
+  const pending = (type: string) =>
+    asList(exported.deployment?.pending_operations)
+      .filter((operation) => valueAt(operation, "type") === type)
+      .map((operation) => textAt(operation, "resource", "urn") ?? "");
+  const deleting = pending("deleting").map((urn) => splitUrn(urn).name);
+  return [
+    ...pending("creating").map(
+      (urn) => `An interrupted update was creating ${urn}. If that exists, it is in no state and stays.`,
+    ),
+    ...(deleting.length > 0 ? [`An interrupted run was deleting ${listOf(deleting)}, which may be gone already.`] : []),
+  ];
 }

@@ -3,6 +3,11 @@ import { Failure } from "../../model/errors.js";
 import { type Resource, recordedNeeds } from "../../model/resource.js";
 import { label, listOf } from "../../model/words.js";
 
+/** Targets are command-line arguments. */
+export const MOST_TARGET_BYTES = process.platform === "win32" ? 24_000 : 500_000;
+
+export const urnsOf = (resources: readonly Resource[]): Set<string> => new Set(resources.map(({ urn }) => urn));
+
 const escapeRegExp = (text: string) => text.replace(/[\\^$.|?+()[\]{}]/g, "\\$&");
 
 /** The engine reads a target with `*` as a glob: `**` is anything, and `*` is anything but a colon. */
@@ -13,7 +18,7 @@ function matcherOf(target: string): RegExp {
 
 /** The targets whose URN, read as a glob, would also take an entry that is no target. */
 export function overreaching(targets: readonly Resource[], state: readonly Resource[]): Resource[] {
-  const urns = new Set(targets.map(({ urn }) => urn));
+  const urns = urnsOf(targets);
   const others = state.filter(({ urn }) => !urns.has(urn));
   return targets.filter(({ urn }) => {
     const matcher = urn.includes("*") && matcherOf(urn);
@@ -22,8 +27,11 @@ export function overreaching(targets: readonly Resource[], state: readonly Resou
 }
 
 /** All that a verdict rests on and that another run could have changed. */
-export const fingerprint = ({ id, cloudId, protect, external, retained, imported }: Resource): string =>
+const fingerprint = ({ id, cloudId, protect, external, retained, imported }: Resource): string =>
   JSON.stringify([id, cloudId, protect, external, retained, imported]);
+
+/** Differs after any update of the entry. */
+export const versionOf = (resource: Resource): string => fingerprint(resource) + resource.modified;
 
 const changed = (what: string) =>
   new Failure("fatal", `the state has changed since the plan: ${what}`, "Run again, to plan from the new state.");
@@ -31,7 +39,7 @@ const changed = (what: string) =>
 /** The approved resources that are still in the state. It throws if any of them is no longer what was approved. */
 export function stillPresent(approved: readonly Resource[], state: readonly Resource[]): Resource[] {
   const prints = new Set(approved.map(fingerprint));
-  const urns = new Set(approved.map(({ urn }) => urn));
+  const urns = urnsOf(approved);
   const present = state.filter(({ urn }) => urns.has(urn));
   const strangers = present.filter((resource) => !prints.has(fingerprint(resource)));
   if (strangers.length > 0) throw changed(`${listOf(strangers.map(label))} is not what was approved`);

@@ -88,7 +88,8 @@ export function serveProvider(name, configure) {
     invoke: async (call) =>
       new pb.InvokeResponse().setReturn(struct(await provider.invoke(call.getTok(), props(call.getArgs())))),
     async cancel() {
-      await provider?.cancel();
+      // Pulumi's Terraform bridge lets a call in progress finish, so the one here has no `cancel`.
+      await provider?.cancel?.();
       return new emptyPb.Empty();
     },
   };

@@ -15,5 +15,4 @@ serveProvider("aws", () => ({
     if (process.ppid !== engine) process.exit();
     appendFileSync(process.env.TIMED_LOG, `${JSON.stringify({ urn, start, end: Date.now() })}\n`);
   },
-  async cancel() {},
 }));

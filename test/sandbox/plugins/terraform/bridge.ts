@@ -168,10 +168,6 @@ export class Bridge {
     ) as Props;
   }
 
-  async cancel(): Promise<void> {
-    await this.terraform.call("Stop", {});
-  }
-
   private async plan(resource: Resource, olds: Props | null, news: Props) {
     const prior = toTerraform(olds, resource.type) as Props | null;
     const config = toTerraform(news, resource.type);

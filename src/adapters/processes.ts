@@ -1,0 +1,66 @@
+// Tells whether a process that once left a note still runs. Its id alone would not do: ids are used again.
+import { execFileSync } from "node:child_process";
+import { readFileSync, readlinkSync } from "node:fs";
+import { hostname } from "node:os";
+
+export interface ProcessId {
+  readonly pid: number;
+  readonly host: string;
+  /** When it started, as the system words it. Absent where that cannot be read. */
+  readonly started?: string;
+  /** On Linux: since which boot, and among which processes, the id holds. */
+  readonly boot?: string;
+  readonly namespace?: string;
+}
+
+function attempt(read: () => string | undefined): string | undefined {
+  try {
+    return read() || undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Undefined for one that has ended, even if nobody has collected it yet. */
+const startOf = (pid: number) =>
+  attempt(() => {
+    if (process.platform !== "linux") {
+      const env = { PATH: process.env.PATH, LC_ALL: "C", TZ: "UTC" };
+      return execFileSync("ps", ["-o", "lstart=", "-p", String(pid)], { env, stdio: "pipe", encoding: "utf8" }).trim();
+    }
+    const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
+    const [state, ...fields] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    return state === "Z" ? undefined : fields[18];
+  });
+
+const here = () => ({
+  host: hostname(),
+  boot: attempt(() => readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()),
+  namespace: attempt(() => readlinkSync("/proc/self/ns/pid")),
+});
+
+export const identify = (pid: number): ProcessId => ({ pid, started: startOf(pid), ...here() });
+
+function isTaken(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "EPERM";
+  }
+}
+
+/** `perhaps`: some process has its id. `elsewhere`: it is on another machine, or in another container. */
+export function liveness({
+  pid,
+  host,
+  started,
+  boot,
+  namespace,
+}: ProcessId): "alive" | "perhaps" | "dead" | "elsewhere" {
+  const now = here();
+  if (host !== now.host) return "elsewhere";
+  if (boot !== now.boot) return "dead";
+  if (namespace !== now.namespace) return "elsewhere";
+  if (started === undefined) return isTaken(pid) ? "perhaps" : "dead";
+  return startOf(pid) === started ? "alive" : "dead";
+}

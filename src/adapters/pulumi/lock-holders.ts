@@ -1,0 +1,52 @@
+// Who holds a stack, as each kind of backend tells it. A recent CLI's preview takes no lock, and so shows none.
+import { messageOf } from "../../model/errors.js";
+import { asList, textAt, valueAt } from "../../model/values.js";
+import { age } from "../../model/words.js";
+
+export interface Lock {
+  readonly user?: string;
+  readonly host?: string;
+  readonly pid?: number;
+  readonly since?: string;
+  /** What an update on Pulumi Cloud was started with. */
+  readonly message?: string;
+}
+
+type Command = (args: string[]) => Promise<string>;
+
+export function describeLock({ user = "someone", host, pid, since }: Lock): string {
+  return `${user}${host ? `@${host}` : ""}${pid ? ` (process ${pid})` : ""}${since ? `, since ${age(since)} ago` : ""}`;
+}
+
+export const lockInFile = (content: unknown): Lock => ({
+  user: textAt(content, "username"),
+  host: textAt(content, "hostname"),
+  pid: Number(valueAt(content, "pid")) || undefined,
+  since: textAt(content, "timestamp"),
+});
+
+/** Undefined if the error is not about a lock. */
+export function locksInError(text: string): Lock[] | undefined {
+  if (/\[409\] Conflict: Another update/.test(text)) return [{}];
+  const number = /the stack is currently locked by (\d+) lock/.exec(text)?.[1];
+  if (!number) return undefined;
+  const named = [...text.matchAll(/: created by (.*?)@([^\s@]*) \(pid (\d+)\) at (\S+)/g)].map(
+    ([, user, host, pid, since]) => ({ user, host, pid: Number(pid), since }),
+  );
+  return Array.from({ length: Number(number) }, (_, index) => named[index] ?? {});
+}
+
+/** Renaming a stack to its own name takes the lock, and is then refused with nothing changed. */
+export async function locksInBucket(run: Command, stack: string): Promise<Lock[]> {
+  const answer = await run(["stack", "rename", stack, `--stack=${stack}`]).catch(messageOf);
+  const locks = locksInError(answer) ?? (/already exists/.test(answer) ? [] : undefined);
+  if (!locks) throw new Error(answer);
+  return locks;
+}
+
+export async function updatesInProgress(run: Command, stack: string): Promise<Lock[]> {
+  const [latest] = asList(JSON.parse(await run(["stack", "history", "--json", "--page-size=1", `--stack=${stack}`])));
+  if (textAt(latest, "result") !== "in-progress") return [];
+  const user = /Requested By: (.+)/.exec(await run(["stack", `--stack=${stack}`]).catch(() => ""))?.[1];
+  return [{ user, since: textAt(latest, "startTime"), message: textAt(latest, "message") }];
+}
