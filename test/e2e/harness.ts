@@ -148,6 +148,9 @@ export async function useOpenStack() {
   };
 }
 
+/** A scenario's test is named after its function. */
+export const wordsOf = ({ name }) => name.replace(/[A-Z]/g, (initial) => ` ${initial.toLowerCase()}`);
+
 /** `type name` to `action code`, without bookkeeping. */
 export const verdictsIn = (plan) =>
   Object.fromEntries(

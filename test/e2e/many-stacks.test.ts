@@ -1,6 +1,6 @@
 // Selection, order and users, on the real engine. The stand-in provider's log is the cloud.
 import assert from "node:assert/strict";
-import { readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { stringify } from "yaml";
@@ -160,7 +160,8 @@ test("a large run skips checkpoints, and after a kill its notes put the state ri
   const ofBig = () => backend.deletes().filter(({ name }) => name.startsWith("big/"));
 
   const running = run(process.execPath, [TEARDOWN, "destroy", "--stack", "big", "--yes"], { cwd, env, detached: true });
-  await waitFor("the last delete to start", () => /started +Thing last/.test(running.printed.stdout), 300);
+  const isHeld = () => existsSync(`${gate}.reached`) && /started +Thing last/.test(running.printed.stdout);
+  await waitFor("the last delete to start", isHeld, 300);
   process.kill(-running.child.pid, "SIGKILL");
   await running;
   assert.deepEqual([ofBig().length, names("big").length], [120, 121], "no checkpoint was written");
@@ -169,8 +170,12 @@ test("a large run skips checkpoints, and after a kill its notes put the state ri
   const state = JSON.parse(readFileSync(fileOf("big"), "utf8"));
   state.checkpoint.latest.resources.find(({ urn }) => urn.endsWith("::part-7")).modified = new Date().toISOString();
   writeFileSync(fileOf("big"), JSON.stringify(state));
+  rmSync(`${gate}.reached`);
+  // The gate opens only once the rerun has ended the killed run's engine, which could else still finish its delete.
+  const rerun = destroy("--stack", "big");
+  await waitFor("the rerun's last delete", () => existsSync(`${gate}.reached`), 300);
   rmSync(gate);
-  succeeded(await destroy("--stack", "big"));
+  succeeded(await rerun);
   assert.deepEqual(
     [
       ofBig()

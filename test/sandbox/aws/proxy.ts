@@ -15,8 +15,8 @@ export class AwsProxy extends EventEmitter {
   /** Every call so far: `{ action, params, region, key, byEngine, error }`. `key` is the access key's id. */
   calls = [];
   /**
-   * `{ action?, when?, times?, first?, delayMs?, code?, status?, drop?, swallow? }`. `when` gets the parameters and the
-   * call, `first` runs before the call goes on, and a swallowed call reports success.
+   * `{ action?, when?, times?, first?, delayMs?, code?, status?, drop?, dropReply?, swallow? }`. `when` gets the parameters and the
+   * call, `first` runs before the call goes on, `dropReply` lets it take effect first, and a swallowed call reports success.
    */
   faults = [];
   /** How long a load balancer's interfaces outlive it. */
@@ -31,7 +31,7 @@ export class AwsProxy extends EventEmitter {
   private interfaces = new Interfaces(() => this.lingerMs);
   private clients = new Map();
 
-  constructor(private motoUrl) {
+  constructor(readonly motoUrl) {
     super();
   }
 
@@ -74,6 +74,7 @@ export class AwsProxy extends EventEmitter {
       await this.interfaces.follow(call, reply.body.toString(), moto);
       this.emit(call.action, call);
     }
+    if (fault?.dropReply) return void request.socket.destroy();
     response.writeHead(reply.status, reply.headers).end(reply.body);
   }
 

@@ -13,9 +13,9 @@ class Traffic {
   /** `{ method, service, path, query, body, agent, byProvider, token, status }`. `service` reads like `neutron`. */
   calls = [];
   /**
-   * `{ method?, service?, path?, when?, times?, first?, status?, body?, drop?, tokenSeconds? }`. `path` is a text or a
+   * `{ method?, service?, path?, when?, times?, first?, status?, body?, drop?, dropReply?, tokenSeconds? }`. `path` is a text or a
    * pattern, and `when` and `first` get the call. `first` runs before the call goes on. With a `status` the service is
-   * not asked. `tokenSeconds` has Keystone issue a short-lived token.
+   * not asked, and with `dropReply` it is. `tokenSeconds` has Keystone issue a short-lived token.
    */
   faults = [];
   /** Caps every page, as an operator may. */
@@ -104,6 +104,7 @@ export class OpenStackProxy extends EventEmitter {
     call.status = status;
     if (status < 300 && service === "keystone") this.editCatalog(call, headers, body);
     if (status < 300) this.emit("call", project, call, body);
+    if (fault?.dropReply) return void request.socket.destroy();
     response.writeHead(status, headers).end(typeof body === "object" ? JSON.stringify(body) : body);
   }
 

@@ -1,0 +1,5 @@
+// The seed for OpenStack is in openstack.test.ts, which has that cloud running.
+import { test } from "node:test";
+import { chaosOnAws } from "./chaos/aws.js";
+
+for (const seed of [1, 2]) test(`chaos on AWS, seed ${seed}`, (t) => chaosOnAws(t, seed));

@@ -1,0 +1,71 @@
+import assert from "node:assert/strict";
+import { readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { waitFor } from "../../sandbox/processes.js";
+import { succeeded } from "../harness.js";
+import { gatedStack, hasEnded, kill } from "./scene.js";
+
+export async function oneSignalLetsTheDeleteFinishAndStartsNoMore({ backend }) {
+  const stack = gatedStack(backend, "signal");
+  const { running } = await stack.untilHeld();
+  // As `timeout` sends it: to the process, and to its group.
+  for (const sign of [1, -1]) process.kill(sign * running.child.pid, "SIGTERM");
+  await stack.untilCancelled();
+  stack.openGate();
+  const { code, stdout } = await running;
+  assert.deepEqual(
+    [code, stack.deleted(), stack.left(), stack.locks()],
+    [130, ["top", "middle"], ["base"], []],
+    stdout,
+  );
+  assert.match(stdout, /deleted +Thing middle[^]*Interrupted after/);
+}
+
+export async function aSecondSignalStopsAtOnceAndTheRerunFinishes({ backend }) {
+  const stack = gatedStack(backend, "twice");
+  const { running } = await stack.untilHeld();
+  const [{ pid: engine }] = stack.locks();
+  const again = setInterval(() => running.child.kill("SIGINT"), 100);
+  assert.equal((await running.finally(() => clearInterval(again))).code, 130);
+  await waitFor("the engine to end", () => hasEnded(engine));
+  assert.deepEqual([stack.deleted(), stack.locks().length], [["top"], 1]);
+
+  stack.openGate();
+  succeeded(await stack.destroy());
+  assert.deepEqual([stack.deleted(), stack.left(), stack.locks()], [["top", "middle", "base"], [], []]);
+}
+
+export async function afterAKillTheSameCommandEndsTheEngineClearsItsLockAndFinishes({ backend }) {
+  const stack = gatedStack(backend, "killed");
+  await kill((await stack.untilHeld()).running);
+  const [{ pid: engine }] = stack.locks();
+
+  // The state also holds an update that died while it was creating something.
+  const state = JSON.parse(readFileSync(stack.fileOf("killed"), "utf8"));
+  const { pending_operations: pending } = state.checkpoint.latest;
+  const { id, urn, ...rest } = pending[0].resource;
+  pending.push({ type: "creating", resource: { ...rest, urn: urn.replace(/middle$/, "stray") } });
+  writeFileSync(stack.fileOf("killed"), JSON.stringify(state));
+
+  const { running } = await stack.untilHeld();
+  assert.ok(hasEnded(engine));
+  stack.openGate();
+  const { stdout } = succeeded(await running);
+  assert.deepEqual([stack.deleted(), stack.left(), stack.locks()], [["top", "middle", "base"], [], []]);
+  assert.match(stdout, /was killed on this machine\. Its lock has been removed/);
+  assert.match(stdout, /was creating \S+::stray\. If that exists, it is in no state/);
+  assert.match(stdout, /was deleting middle, which may be gone already/);
+  const kept = readdirSync(backend.env.XDG_STATE_HOME, { recursive: true });
+  assert.deepEqual(
+    kept.filter((file) => file.includes("killed-killed-")),
+    [],
+  );
+}
+
+export async function anEngineThatIsKilledAloneLeavesNoLock({ backend }) {
+  const stack = gatedStack(backend, "engine");
+  const { running } = await stack.untilHeld();
+  process.kill(stack.locks()[0].pid, "SIGKILL");
+  const { code, stdout } = await running;
+  assert.deepEqual([code, stack.left(), stack.locks()], [1, ["base", "middle"], []], stdout);
+  assert.match(stdout, /Remains: Thing middle.*the Pulumi CLI was killed/);
+}

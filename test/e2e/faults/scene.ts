@@ -1,0 +1,61 @@
+// A stack whose run can be held in the middle of a delete.
+import { existsSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { waitFor } from "../../sandbox/processes.js";
+import { BUNDLED_TEARDOWN, run } from "../harness.js";
+
+export const thing = (more = {}) => ["timed:index:Thing", more];
+
+/** `top` goes first, then `middle` once the gate is open, then `base`. */
+export function gatedStack(backend, name, { env = backend.env, more = {} } = {}) {
+  const project = backend.project(name);
+  const gate = join(project.cwd, "gate");
+  writeFileSync(gate, "");
+  const specs = {
+    base: thing(),
+    middle: thing({ on: ["base"], outputs: { waitsWhile: gate } }),
+    top: thing({ on: ["middle"] }),
+  };
+  project.add(name, { ...more, ...specs });
+  const lockFolder = join(backend.dir, ".pulumi/locks/organization", name, name);
+  // In a process group of its own, as in a shell.
+  const destroy = (args = [], variables = {}) =>
+    run(process.execPath, [BUNDLED_TEARDOWN, "destroy", "--yes", "--stack", name, ...args], {
+      cwd: project.cwd,
+      env: { ...env, ...variables },
+      detached: true,
+    });
+  return {
+    ...project,
+    lockFolder,
+    destroy,
+    untilCancelled: () => waitFor("the engine to cancel", () => existsSync(`${gate}.cancelled`), 300),
+    openGate: () => rmSync(gate),
+    left: () => project.names(name),
+    deleted: () =>
+      backend.deletes().flatMap((each) => (each.name.startsWith(`${name}/`) ? each.name.split("/")[1] : [])),
+    locks: () =>
+      (existsSync(lockFolder) ? readdirSync(lockFolder) : [])
+        .filter((file) => file.endsWith(".json"))
+        .map((file) => JSON.parse(readFileSync(join(lockFolder, file), "utf8"))),
+    /** Gives `{ running }` once the provider is at the gate. */
+    async untilHeld(running = destroy()) {
+      await waitFor("the delete to begin", () => existsSync(`${gate}.reached`), 300);
+      rmSync(`${gate}.reached`);
+      return { running };
+    },
+  };
+}
+
+export function hasEnded(pid) {
+  try {
+    return / Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
+  } catch {
+    return true;
+  }
+}
+
+export async function kill(running) {
+  process.kill(-running.child.pid, "SIGKILL");
+  return running;
+}
