@@ -1,5 +1,6 @@
 // What the planner is told. Adapters gather it; nothing here has been judged yet.
 import type { DeclaredOperator, PlacedMark } from "./config.js";
+import type { ExternalDns } from "./external-dns.js";
 import type { ClusterContents, NoAccess } from "./kubernetes.js";
 import type { Resource } from "./resource.js";
 
@@ -22,7 +23,7 @@ export interface CloudObject {
 }
 
 /** What a rerun must know about a cluster once the resources that gave the evidence have left the state. */
-export interface ClusterMemory {
+export interface ClusterMemory extends ExternalDns {
   readonly name: string;
   readonly managed: boolean;
   readonly places: readonly Place[];
@@ -34,7 +35,6 @@ export interface ClusterMemory {
   readonly kept?: readonly string[];
   /** The unique ids that its controllers write in place of its name. */
   readonly knownAs?: readonly string[];
-  readonly externalDnsOwnerId?: string;
   /** The stacks that it spans, if there are several. */
   readonly stacks?: readonly string[];
 }

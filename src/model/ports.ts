@@ -1,5 +1,6 @@
 // What the executor asks of the outside world. The adapters provide it. Each method rejects with a Failure.
 import type { Failure } from "./errors.js";
+import type { ExternalDns } from "./external-dns.js";
 import type { CloudObject, ClusterMemory, Found, Inventory, Place } from "./facts.js";
 import type { Holder } from "./holders.js";
 import type { Resource } from "./resource.js";
@@ -30,7 +31,7 @@ export interface Survey {
   readonly places: readonly Place[];
   readonly networks: readonly string[];
   readonly machines: readonly string[];
-  readonly clusters: readonly Pick<ClusterMemory, "name" | "externalDnsOwnerId" | "places" | "networks">[];
+  readonly clusters: readonly Pick<ClusterMemory, "name" | "places" | "networks" | keyof ExternalDns>[];
   /** Obstacles may then be left out. */
   readonly forSweep?: boolean;
 }
