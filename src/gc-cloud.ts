@@ -3,6 +3,7 @@ import { openClouds } from "./adapters/clouds.js";
 import { SYSTEM_CLOCK, execute } from "./execute/index.js";
 import type { Decision } from "./model/decision.js";
 import { Failure, Refusal, messageOf } from "./model/errors.js";
+import { type ExternalDns, externalDnsIn } from "./model/external-dns.js";
 import type { Cluster, Inventory } from "./model/facts.js";
 import { DEFAULT_TIMEOUT_MS, type DestroyOptions, checkOptions } from "./model/options.js";
 import { type Plan, hasWork } from "./model/plan.js";
@@ -12,13 +13,11 @@ import { listOf } from "./model/words.js";
 import { decide } from "./plan/index.js";
 import { type Orphan, orphanOn, runningMachinesOf } from "./plan/orphan.js";
 
-export interface GcPlanOptions {
+export interface GcPlanOptions extends ExternalDns {
   /** The name that the cluster's controllers put on what they made. */
   readonly clusterName: string;
   /** The id of its VPC, or of its OpenStack network. The environment gives the credentials and the region. */
   readonly network: string;
-  /** The --txt-owner-id of its external-dns. Without it, DNS is not looked at. */
-  readonly externalDnsOwnerId?: string;
   /** Also deletes the disks and snapshots that are provably the cluster's. */
   readonly deleteVolumes?: boolean;
 }
@@ -86,7 +85,8 @@ function decideOn(cluster: Cluster, inventory: Inventory, { clusterName, deleteV
 
 async function prepare(options: GcPlanOptions) {
   check(options);
-  const orphan = orphanOn(options.network, options.clusterName, options.externalDnsOwnerId);
+  const bare = orphanOn(options.network, options.clusterName);
+  const orphan = { ...bare, cluster: { ...bare.cluster, ...externalDnsIn(options) } };
   const cloud = await openClouds(orphan.entries, orphan.cluster.places, process.cwd());
   return { orphan, cloud, decision: decideOn(orphan.cluster, await listIfDead(cloud, orphan), options) };
 }

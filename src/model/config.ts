@@ -2,6 +2,7 @@
 import { LIFECYCLES, type Lifecycle } from "./choices.js";
 import { groupBy, unique } from "./collections.js";
 import { Refusal } from "./errors.js";
+import type { ExternalDns } from "./external-dns.js";
 import type { DeclaredHook } from "./hooks.js";
 import type { Tags } from "./marks.js";
 import type { PlanOptions } from "./options.js";
@@ -33,12 +34,10 @@ export interface Dependency {
   readonly project?: string;
 }
 
-export interface DeclaredCluster {
+export interface DeclaredCluster extends ExternalDns {
   readonly name: string;
   readonly stack: string;
   readonly kubeconfig?: string;
-  /** What external-dns has as --txt-owner-id in this cluster. */
-  readonly externalDnsOwnerId?: string;
   readonly project?: string;
 }
 

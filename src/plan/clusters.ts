@@ -3,6 +3,7 @@ import type { Choices } from "../model/choices.js";
 import { isDefined, unique } from "../model/collections.js";
 import { type DeclaredCluster, inStacks } from "../model/config.js";
 import { Refusal } from "../model/errors.js";
+import { externalDnsIn } from "../model/external-dns.js";
 import type { Cluster, ClusterMemory } from "../model/facts.js";
 import { reachable } from "../model/graph.js";
 import { isSubnet, roleOf } from "../model/kinds/index.js";
@@ -114,8 +115,8 @@ function namings(state: State, { clusterName, declaredClusters = [] }: Naming) {
     const entries = declaredClusters.filter((each) => each.name === name);
     const scopes = entries.map(({ stack, project }) => inStacks(stack, project));
     const parts = state.resources.filter((each) => clusterName !== undefined || scopes.some((holds) => holds(each)));
-    const { kubeconfig, externalDnsOwnerId } = Object.assign({}, ...entries.toReversed()) as Partial<DeclaredCluster>;
-    return { name, parts, stacks: unique(parts.map(({ stack }) => stack)), kubeconfig, externalDnsOwnerId };
+    const declared = Object.assign({}, ...entries.toReversed()) as Partial<DeclaredCluster>;
+    return { ...declared, name, parts, stacks: unique(parts.map(({ stack }) => stack)) };
   });
 }
 
@@ -163,8 +164,8 @@ export function findClusters(
   const clusters = outlines.map((outline) => {
     const memory = memories.find(({ name, stack }) => name === outline.name && stack === outline.stack);
     const given = named.find(({ name, stacks }) => name === outline.name && stacks.includes(outline.stack));
-    const externalDnsOwnerId = given?.externalDnsOwnerId ?? memory?.externalDnsOwnerId;
-    return { ...complete(state, outline, memory), kubeconfig: given?.kubeconfig, externalDnsOwnerId };
+    const dns = externalDnsIn(given?.externalDnsOwnerId === undefined ? memory : given);
+    return { ...complete(state, outline, memory), kubeconfig: given?.kubeconfig, ...dns };
   });
   // One name can stand for a cluster in each of several regions.
   const isRepeated = (cluster: Cluster) => clusters.some((other) => other !== cluster && other.id === cluster.id);

@@ -4,6 +4,7 @@ import { groupBy } from "../model/collections.js";
 import type { JudgedLeftover } from "../model/decision.js";
 import type { Found, Inventory } from "../model/facts.js";
 import { postOrder } from "../model/graph.js";
+import { KIND } from "../model/kube-object.js";
 import type { ReasonCode, Verdict } from "../model/plan.js";
 import { type Overrides, describeOverride, keeps } from "./overrides.js";
 import { type Evidence, Signs } from "./signs.js";
@@ -14,7 +15,7 @@ export interface Limits extends Pick<Choices, "sweep" | "deleteVolumes"> {
   readonly inState: ReadonlySet<string>;
 }
 
-const STANDING_FOR_A_DISK = ["kubernetes:core/v1:PersistentVolume", "kubernetes:core/v1:PersistentVolumeClaim"];
+const STANDING_FOR_A_DISK = [KIND.volume, KIND.claim].map((kind) => `kubernetes:${kind.replace("/", "/v1:")}`);
 
 const keep = (code: ReasonCode, message: string): Verdict => ({ action: "keep", reason: { code, message } });
 

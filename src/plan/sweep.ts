@@ -2,6 +2,7 @@
 import { isDefined, unique } from "../model/collections.js";
 import type { EndingCluster, JudgedLeftover } from "../model/decision.js";
 import { Failure } from "../model/errors.js";
+import { externalDnsIn } from "../model/external-dns.js";
 import type { Cluster, Inventory } from "../model/facts.js";
 import type { Context } from "./context.js";
 import { type Limits, judgeLeftovers } from "./evidence.js";
@@ -57,7 +58,7 @@ export function planSweep(
   const own = machinesOf(cluster, inventory);
   const machines = unique([...cluster.machines, ...own.map(({ cloudId }) => cloudId)]);
   const networks = unique([...cluster.networks, ...own.map(({ network }) => network).filter(isDefined)]);
-  const { name, managed, places, knownAs, externalDnsOwnerId, stacks } = cluster;
+  const { name, managed, places, knownAs, stacks } = cluster;
   const limits: Limits = { ...choices, overrides, inState: heldInState(verdicts) };
   const first: Evidence = {
     ...testimonyOf(cluster, facts),
@@ -87,7 +88,7 @@ export function planSweep(
     loadBalancers,
     kept,
     knownAs,
-    externalDnsOwnerId,
+    ...externalDnsIn(cluster),
     stacks,
   };
   return { leftovers, memory, judge: judgeAfresh(evidence, limits, leftovers) };

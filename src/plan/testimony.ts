@@ -2,6 +2,7 @@
 import { isDefined } from "../model/collections.js";
 import type { Cluster, Facts } from "../model/facts.js";
 import { kindKey } from "../model/kinds/index.js";
+import { KIND } from "../model/kube-object.js";
 import type { LoadBalancerService } from "../model/kubernetes.js";
 import { marksKeep } from "../model/marks.js";
 import { type Resource, isKubernetesObject, property, tagsOf } from "../model/resource.js";
@@ -52,11 +53,11 @@ function readService(service: LoadBalancerService, facts: Facts): Record<"record
 }
 
 function retainedDisks(cluster: Cluster, facts: Facts): Testimony {
-  const claims = ofKind(facts, "core/PersistentVolumeClaim").filter(({ retained }) => retained);
+  const claims = ofKind(facts, KIND.claim).filter(({ retained }) => retained);
   const live = (contentsOf(cluster, facts)?.volumes ?? []).filter(
     ({ retained, claim }) => retained || claims.some(({ cloudId }) => cloudId === claim),
   );
-  const declared = ofKind(facts, "core/PersistentVolume")
+  const declared = ofKind(facts, KIND.volume)
     .filter((each) => each.retained || property(each, "spec", "persistentVolumeReclaimPolicy") === "Retain")
     .map((each) => property(each, "spec", "csi", "volumeHandle"));
   const disks = [...live.map(({ cloudId }) => cloudId), ...declared.filter(isDefined)];
@@ -68,7 +69,7 @@ export function testimonyOf(cluster: Cluster, facts: Facts): Record<"recorded" |
   const { services = [], volumes = [] } = contentsOf(cluster, facts) ?? {};
   const live = services.map((service) => readService(service, facts));
   // A state may be out of date, so it can save but not condemn.
-  const deployed = ofKind(facts, "core/Service", "networking.k8s.io/Ingress").map((each) =>
+  const deployed = ofKind(facts, KIND.service, KIND.ingress).map((each) =>
     readService(asDeployed(each), facts),
   );
   const held = (facts.live?.inventory?.found ?? []).filter(({ cloudId }) => facts.heldElsewhere?.has(cloudId));

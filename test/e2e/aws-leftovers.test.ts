@@ -110,6 +110,22 @@ test("on a network that others share, gc takes the same with and without failing
   assert.deepEqual([results[0].outcome, results[0].warnings, results[0].deleted.length], ["complete", [], 18]);
 });
 
+test("with a --txt-prefix declared, external-dns's records go, and those that only fit without it stay", async () => {
+  const records = (name, entry, owner) => [
+    [`${name}.example.com.`, "A", "192.0.2.9"],
+    [`${entry}.example.com.`, "TXT", make.registryText(owner)],
+  ];
+  const borrowed = await addNetwork(aws);
+  await make.addRecords(aws, zone, [
+    ...records("bare", "a-bare", "teal-dns"),
+    ...records("theirs", "_dns.a-theirs", "teal-dns-2"),
+  ]);
+  const survivors = await listCloud(aws);
+  await make.addRecords(aws, zone, records("ours", "_dns.a-ours", "teal-dns"));
+  const { deleted } = await gc("teal", borrowed, { externalDnsTxtPrefix: "_dns." });
+  assert.deepEqual([namesOf(deleted), await listCloud(aws)], [["Record ours.example.com"], survivors]);
+});
+
 test("a namesake in another VPC survives, and so does what could be either's", async () => {
   const [on, elsewhere] = [await addNetwork(aws), await addNetwork(aws)];
   await addLeftovers(aws, "twin", elsewhere, { zone, keptGroup: await make.addGroup(aws, elsewhere, "nodes") });

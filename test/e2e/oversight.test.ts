@@ -16,14 +16,17 @@ const configure = (settings) => writeFileSync(path("teardown.yaml"), stringify({
 const exists = async (name) =>
   !!(await api.get({ apiVersion: "v1", kind: "ConfigMap", metadata: { name, namespace: "default" } }));
 
-/** A stand-in for a backend that holds stack tags, which the sandbox's does not. All else goes to the real CLI. */
-function withStackTags(answer) {
+/** Puts a few lines of shell in front of the real CLI. */
+function beforePulumi(lines) {
   const real = shellQuote(findOnPath("pulumi", sandbox.env.PATH));
   mkdirSync(path("bin"), { recursive: true });
-  const script = `#!/bin/sh\nif [ "$1 $2" = "stack tag" ]; then ${answer}; else exec ${real} "$@"; fi\n`;
+  const script = `#!/bin/sh\n${lines}\nexec ${real} "$@"\n`;
   writeFileSync(path("bin/pulumi"), script, { mode: 0o755 });
   return { PATH: path("bin") + delimiter + sandbox.env.PATH };
 }
+
+/** A stand-in for a backend that holds stack tags, which the sandbox's does not. */
+const withStackTags = (answer) => beforePulumi(`if [ "$1 $2" = "stack tag" ]; then ${answer}; exit; fi`);
 
 const neverDestroy = { tags: { environment: "prod*" } };
 
@@ -41,6 +44,16 @@ test("--yes passes no guard, and a refused run calls no hook", async () => {
     /Cannot read the tags of stack test.*503/,
   );
   assert.deepEqual([await exists("first"), await exists("second"), existsSync(path("called"))], [true, true, false]);
+});
+
+test("an engine that would take more than its targets is found out by its preview", async () => {
+  configure({});
+  const dropsTargets = 'for each; do shift; case "$each" in --target=*) ;; *) set -- "$@" "$each" ;; esac; done';
+  assertRefused(
+    await stack.teardown("destroy", ["--yes", "--only", "first"], beforePulumi(dropsTargets)),
+    /engine cannot destroy stack test: it would also take .*::second/,
+  );
+  assert.deepEqual([await exists("first"), await exists("second")], [true, true]);
 });
 
 test("hooks veto, wait and report, from a saved plan", async () => {

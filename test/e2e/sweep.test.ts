@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { filter, toTags } from "../sandbox/aws/clients.js";
+import { TAGS, addInstance, ownedBy, tagged as withTags } from "../sandbox/aws/leftovers.js";
 import { createServiceLoadBalancer } from "../sandbox/aws/service-load-balancer.js";
 import { addNetwork } from "../sandbox/scenario.js";
 import { listCloud } from "./cloud.js";
@@ -52,6 +53,17 @@ async function network(Name, cluster, { vpcId: VpcId, subnets }) {
   return LoadBalancerArn;
 }
 
+/** The route table, NAT gateway and address of a subnet that the cluster only borrows. */
+async function addWayOut({ vpcId: VpcId, subnets: [SubnetId] }, tags) {
+  const { AllocationId } = await ec2.allocateAddress({ Domain: "vpc", ...withTags("elastic-ip", tags) });
+  const { NatGatewayId } = (await ec2.createNatGateway({ SubnetId, AllocationId, ...withTags("natgateway", tags) }))
+    .NatGateway;
+  const { RouteTableId } = (await ec2.createRouteTable({ VpcId, ...withTags("route-table", tags) })).RouteTable;
+  await ec2.createRoute({ RouteTableId, NatGatewayId, DestinationCidrBlock: "0.0.0.0/0" });
+  await ec2.associateRouteTable({ RouteTableId, SubnetId });
+  return NatGatewayId;
+}
+
 test("each kind of leftover goes, and each look-alike survives", async () => {
   const borrowed = await addNetwork(aws);
   const { GroupId: theirs } = await ec2.createSecurityGroup({
@@ -74,6 +86,9 @@ test("each kind of leftover goes, and each look-alike survives", async () => {
   const Attributes = [{ Key: "deletion_protection.enabled", Value: "true" }];
   await elbv2.modifyLoadBalancerAttributes({ LoadBalancerArn: await network("guarded", "blue", borrowed), Attributes });
   await tagged("unmarked", borrowed, { team: "web" });
+  for (const tags of [TAGS.karpenter("blue-2"), { ...TAGS.karpenter("blue"), "kubernetes.io/cluster/blue": "shared" }])
+    await addInstance(aws, borrowed, sandbox.image, tags);
+  const NatGatewayIds = [await addWayOut(borrowed, ownedBy("blue"))];
   const survivors = await listCloud(aws);
   assert.ok(survivors.includes(`${theirs} admits ${namesake}`));
 
@@ -87,6 +102,7 @@ test("each kind of leftover goes, and each look-alike survives", async () => {
     IpPermissions: [{ IpProtocol: "-1", UserIdGroupPairs: [{ GroupId: groupId }] }],
   });
   await network("ours-v2", "blue", borrowed);
+  await addInstance(aws, borrowed, sandbox.image, { ...TAGS.karpenter("blue"), "karpenter.sh/nodeclaim": "scaled" });
   proxy.faults = [
     { action: "elbv2:DeleteLoadBalancer", code: "Throttling", times: 6 },
     { action: "elbv2:DeleteTargetGroup", drop: true, times: 1 },
@@ -98,6 +114,7 @@ test("each kind of leftover goes, and each look-alike survives", async () => {
     .filter(([, verdict]) => verdict === "delete leftover")
     .map(([name]) => name);
   assert.deepEqual(swept.sort(), [
+    "Instance scaled",
     "LoadBalancer ours",
     "LoadBalancer ours-v2",
     "SecurityGroup k8s-elb-ours",
@@ -106,6 +123,7 @@ test("each kind of leftover goes, and each look-alike survives", async () => {
   ]);
   assert.ok(report.deleted.some(({ name }) => name === "made-after-the-plan"));
   assert.deepEqual(await listCloud(aws), survivors);
+  assert.equal((await ec2.describeNatGateways({ NatGatewayIds })).NatGateways[0].State, "available");
 });
 
 test("a rerun sweeps by the journal, without being told the cluster again", async () => {

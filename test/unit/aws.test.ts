@@ -44,8 +44,16 @@ test("external-dns's TXT records claim exactly their own records", () => {
       "shop A,shop AAAA,cname-shop TXT",
     ],
     "a name that looks prefixed": [
-      [record("shop", "A"), record("a-shop", "A"), owned("a-shop")],
-      "a-shop A,a-shop TXT",
+      [record("a-shop", "A"), owned("a-shop"), owned("a-a-shop")],
+      "a-shop A,a-shop TXT,a-a-shop TXT",
+    ],
+    "a stranger's record under the name of an entry": [
+      [record("a-shop", "A"), owned("a-shop")],
+      "its TXT record may stand for another name",
+    ],
+    "an owner id that a long text splits": [
+      [record("shop", "A"), record("a-shop", "TXT", '"heritage=external-dns,external-dns/owner=ou" "rs"')],
+      "shop A,a-shop TXT",
     ],
     "a wildcard": [[record("\\052", "CNAME"), owned("cname-\\052")], "\\052 CNAME,cname-\\052 TXT"],
     "one of a weighted pair": [
@@ -65,13 +73,13 @@ test("external-dns's TXT records claim exactly their own records", () => {
       [record("shop", "A"), owned("shop", "ours", '"v=spf1 -all"')],
       "its TXT record holds other text too",
     ],
-    "a --txt-prefix": [
+    "a --txt-prefix that is not declared": [
       [record("shop", "A"), owned("txt.a-shop")],
-      "it is not known which record it stands for, as with --txt-prefix or --txt-suffix",
+      "no record fits this TXT record. If external-dns has a --txt-prefix or --txt-suffix, declare it",
     ],
   };
   for (const [name, [zone, expected]] of Object.entries(cases)) {
-    const shown = claimsIn(zone, ["ours"]).map(
+    const shown = claimsIn(zone, { externalDnsOwnerId: "ours" }).map(
       ({ records, doubt }) => doubt ?? records.map(({ Name, Type }) => `${Name.split(".")[0]} ${Type}`).join(),
     );
     assert.equal(shown.join(" and "), expected, name);

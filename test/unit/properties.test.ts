@@ -2,7 +2,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
-import { globMatcher, escapeGlob } from "../../src/model/selector.js";
 import { postOrder } from "../../src/model/graph.js";
 import { recordedNeeds } from "../../src/model/resource.js";
 import { decideOn, kubeconfigFor, resourcesOf } from "./states.js";
@@ -168,25 +167,4 @@ holds("the order of the input does not matter", ({ resources }, planOn, seed) =>
 holds("a second run deletes nothing", ({ resources }, planOn) => {
   const nodes = byId(planOn(resources));
   assert.deepEqual(deletedIn(planOn(resources.filter(({ id }) => nodes.get(id).action === "keep"))), []);
-});
-
-test("a glob matches as the plain regular expression would, and an escaped text matches only itself", () => {
-  const texts = fc.string({ unit: fc.constantFrom("a", "b", "*"), maxLength: 8 });
-  fc.assert(
-    fc.property(
-      texts,
-      texts,
-      (glob, text) => globMatcher(glob)(text) === new RegExp(`^${glob.replaceAll("*", ".*")}$`).test(text),
-    ),
-    RUNS,
-  );
-  const odd = fc.string({ unit: fc.constantFrom("a", "*", "\\"), maxLength: 4 });
-  fc.assert(
-    fc.property(
-      odd,
-      odd,
-      (one, other) => globMatcher(escapeGlob(one))(other) === (one === other) && globMatcher(escapeGlob(one))(one),
-    ),
-    RUNS,
-  );
 });

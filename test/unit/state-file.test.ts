@@ -20,6 +20,7 @@ const withEntry = (change) => ({
 const FORMS = {
   "an export": TEXT,
   "a version 4 checkpoint": { version: 4, features: [], checkpoint: { stack: "dev", latest: STATE.deployment } },
+  "a checkpoint after an import": { version: 3, checkpoint: { stack: "dev", Latest: STATE.deployment } },
   gzipped: gzipSync(TEXT),
   "with a BOM and CRLF": `\ufeff${TEXT.replaceAll("\n", "\r\n")}`,
   "UTF-16 from PowerShell": Buffer.from(`\ufeff${TEXT}\r\n`, "utf16le"),

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { kubeconfigFor, planOf, secret, verdictsOf } from "./states.js";
+import { decideOn, kubeconfigFor, planOf, resourcesOf, secret, verdictsOf } from "./states.js";
 
 const OWNED = "delete owned";
 const tagged = (tags, more = {}) => ({ outputs: { tags }, ...more });
@@ -211,6 +211,18 @@ test("an old copy stays with the kept resource whose URN it shares", () => {
     ["keep protected", "keep needed-by"],
   );
   assert.notEqual(copies[0].id, copies[1].id);
+});
+
+test("of two providers with one URN, each resource is tied to the one whose id it records", () => {
+  const resources = resourcesOf({
+    "k8s#old": ["kubernetes", { delete: true }],
+    k8s: ["kubernetes"],
+    before: ["configMap", { provider: "k8s#old" }],
+    after: ["configMap", { provider: "k8s" }],
+  });
+  const [, old, current, before, after] = decideOn(resources).plan.resources;
+  assert.deepEqual([old.urn, old.after, current.after], [current.urn, [before.id], [after.id]]);
+  assert.deepEqual([old.action, current.action], ["delete", "delete"]);
 });
 
 test("a reason names what it follows from", () => {

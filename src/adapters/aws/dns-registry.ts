@@ -1,70 +1,103 @@
 // Reads external-dns's registry: beside each record that it makes stands a TXT record that names the owner.
 import type { ResourceRecordSet } from "@aws-sdk/client-route-53";
 import { groupBy, isDefined, unique } from "../../model/collections.js";
+import type { ExternalDns } from "../../model/external-dns.js";
 
 const ADDRESS_TYPES = ["A", "AAAA", "CNAME"];
-const TYPE_PREFIX = /^(a|aaaa|cname)-(?=.)/;
+const REGISTERED_TYPES = [...ADDRESS_TYPES, "MX", "NAPTR", "NS", "PTR", "SRV", "TXT"];
+const TYPE_TEMPLATE = "%{record_type}";
 
-/** The records of one name that an owner claims, followed by the TXT records that say so. */
+/** The records of one name that the owner claims, followed by the TXT records that say so. */
 export interface Claim {
   readonly name: string;
   readonly setIdentifier?: string;
-  readonly owner: string;
   readonly records: readonly ResourceRecordSet[];
   readonly doubt?: string;
+}
+
+/** A TXT record of the registry. In the oldest format its name tells no `type`. */
+interface Entry {
+  readonly text: ResourceRecordSet;
+  readonly type?: string;
 }
 
 export const valuesOf = ({ ResourceRecords = [], AliasTarget }: ResourceRecordSet): string[] =>
   [...ResourceRecords.map(({ Value }) => Value), AliasTarget?.DNSName].filter(isDefined);
 
-function ownerIn(text: string): string | undefined {
-  const labels = text.replaceAll('"', "").split(",");
-  if (!labels.includes("heritage=external-dns")) return undefined;
-  return labels.map((each) => /^external-dns\/owner=(.*)$/.exec(each)?.[1]).find(isDefined);
+function ownersIn(text: string): string[] {
+  // A long text is stored as several quoted parts.
+  const labels = text.replace(/" "|"/g, "").split(",");
+  if (!labels.includes("heritage=external-dns")) return [];
+  return labels.map((each) => /^external-dns\/owner=(.*)$/.exec(each)?.[1]).filter(isDefined);
 }
 
-const ownersOf = (record: ResourceRecordSet) =>
-  record.Type === "TXT" ? valuesOf(record).map(ownerIn).filter(isDefined) : [];
+const ownersOf = (record: ResourceRecordSet) => (record.Type === "TXT" ? valuesOf(record).flatMap(ownersIn) : []);
 
-/** Whether a TXT record with that prefix, or with none, speaks for the record. */
-function covers(prefix: string | undefined, { Type = "A", AliasTarget }: ResourceRecordSet): boolean {
-  if (prefix === Type.toLowerCase()) return true;
-  // Aliases were once registered as CNAMEs. The oldest format has no prefix, and never meant a plain AAAA.
-  return AliasTarget ? prefix === undefined || prefix === "cname" : prefix === undefined && Type === "A";
+/** What an entry for that type has before and after the first label of its record's name. */
+function affixesFor(type: string | undefined, { externalDnsTxtPrefix = "", externalDnsTxtSuffix = "" }: ExternalDns) {
+  const given = [externalDnsTxtPrefix, externalDnsTxtSuffix];
+  const [before = "", after = ""] = given.map((affix) => affix.replaceAll(TYPE_TEMPLATE, type ?? ""));
+  const inLabel = type && !given.some((affix) => affix.includes(TYPE_TEMPLATE)) ? `${type}-` : "";
+  return { before: (before + inLabel).toLowerCase(), after: after.toLowerCase() };
 }
 
-export function claimsIn(zone: readonly ResourceRecordSet[], owners: readonly string[]): Claim[] {
-  const keyOf = ({ Name, SetIdentifier = "" }: ResourceRecordSet) => `${Name} ${SetIdentifier}`;
-  const addresses = groupBy(
-    zone.filter(({ Type = "" }) => ADDRESS_TYPES.includes(Type)),
-    keyOf,
-  );
-  const entries = zone
-    .filter((record) => ownersOf(record).length > 0)
-    .map((text) => {
-      // `a-shop` may be the entry for `shop`, or the old kind of entry for `a-shop`.
-      const prefix = addresses.has(keyOf(text)) ? undefined : TYPE_PREFIX.exec(text.Name!)?.[1];
-      return { text, prefix, subject: { ...text, Name: prefix ? text.Name!.replace(TYPE_PREFIX, "") : text.Name } };
+/** Aliases were once registered as CNAMEs, and the oldest format never meant a plain AAAA. */
+const covers = ({ type }: Entry, { Type, AliasTarget }: ResourceRecordSet) =>
+  type === Type || (AliasTarget ? type === undefined || type === "CNAME" : type === undefined && Type !== "AAAA");
+
+const keyOf = ({ Name, SetIdentifier = "" }: Partial<ResourceRecordSet>) => `${Name} ${SetIdentifier}`;
+
+const claimOn = ({ Name = "", SetIdentifier }: ResourceRecordSet, records: ResourceRecordSet[], doubt?: string) => ({
+  name: Name.replaceAll("\\052", "*").replace(/\.$/, ""),
+  setIdentifier: SetIdentifier,
+  records,
+  doubt,
+});
+
+export function claimsIn(zone: readonly ResourceRecordSet[], dns: ExternalDns): Claim[] {
+  const texts = new Map(zone.filter((each) => ownersOf(each).length > 0).map((each) => [keyOf(each), each]));
+  const isOurs = (text: ResourceRecordSet) => ownersOf(text).includes(dns.externalDnsOwnerId!);
+
+  const entriesFor = (record: ResourceRecordSet): Entry[] =>
+    [undefined, ...ADDRESS_TYPES].flatMap((type) => {
+      const { before, after } = affixesFor(type, dns);
+      const text = texts.get(keyOf({ ...record, Name: record.Name!.replace(/^[^.]*/, (label) => before + label + after) }));
+      return text ? { text, type } : [];
     });
+  /** `a-shop` may be the entry for `shop`, or the old kind of entry for `a-shop`, and either record may be gone. */
+  function mayBeAnothers({ text: { Name = "" }, type }: Entry, record: ResourceRecordSet): boolean {
+    if (type) return entriesFor({ ...record, Name: `${type.toLowerCase()}-${record.Name}` }).some((each) => each.type);
+    const typed = REGISTERED_TYPES.map((each) => affixesFor(each, dns));
+    return typed.some(({ before, after }) => Name.startsWith(before) && Name.includes(`${after}.`));
+  }
 
-  return [...groupBy(entries, ({ subject }) => keyOf(subject))].flatMap(([key, ofName]) => {
-    const texts = ofName.map(({ text }) => text);
-    const named = unique(texts.flatMap(ownersOf));
-    const owner = named.find((each) => owners.includes(each));
-    if (owner === undefined) return [];
-    const claimed = addresses.get(key)?.filter((record) => ofName.some(({ prefix }) => covers(prefix, record))) ?? [];
+  const addresses = zone.filter(({ Type = "" }) => ADDRESS_TYPES.includes(Type));
+  const names = [...groupBy(addresses, keyOf).values()].map((records) => ({ records, entries: entriesFor(records[0]!) }));
+  const readings = groupBy(
+    names.flatMap(({ entries }) => entries),
+    ({ text }) => text,
+  );
+
+  const paired = names.flatMap(({ records, entries }) => {
+    const own = entries.map(({ text }) => text);
+    if (!own.some(isOurs)) return [];
+    const claimed = records.filter((record) => entries.some((entry) => covers(entry, record)));
+    const isSure = (record: ResourceRecordSet) => entries.some((entry) => covers(entry, record) && !mayBeAnothers(entry, record));
+    const rival = unique(own.flatMap(ownersOf)).find((owner) => owner !== dns.externalDnsOwnerId);
     const doubts = [
-      named.length > 1 && `external-dns owner ${named.find((each) => each !== owner)} claims it too`,
-      texts.some((text) => valuesOf(text).length > 1) && "its TXT record holds other text too",
-      claimed.length === 0 && "it is not known which record it stands for, as with --txt-prefix or --txt-suffix",
+      rival !== undefined && `external-dns owner ${rival} claims it too`,
+      own.some((text) => valuesOf(text).length > 1) && "its TXT record holds other text too",
+      claimed.length === 0 && "its TXT record is for another type of record",
+      (!claimed.every(isSure) || own.some((text) => readings.get(text)!.length > 1)) &&
+        "its TXT record may stand for another name",
     ];
-    const { Name, SetIdentifier } = ofName[0]!.subject;
-    return {
-      name: Name!.replaceAll("\\052", "*").replace(/\.$/, ""),
-      setIdentifier: SetIdentifier,
-      owner,
-      records: [...claimed, ...texts],
-      doubt: doubts.find((doubt) => doubt !== false),
-    };
+    return claimOn(
+      records[0]!,
+      [...claimed, ...own],
+      doubts.find((doubt) => doubt !== false),
+    );
   });
+  const unpaired = [...texts.values()].filter((text) => isOurs(text) && !readings.has(text));
+  const why = "no record fits this TXT record. If external-dns has a --txt-prefix or --txt-suffix, declare it";
+  return [...paired, ...unpaired.map((text) => claimOn(text, [text], why))];
 }

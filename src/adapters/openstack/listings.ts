@@ -27,6 +27,7 @@ export interface Port extends Item {
 
 export interface LoadBalancer extends Item {
   readonly provisioning_status: string;
+  readonly vip_address: string;
   readonly vip_network_id: string;
   readonly vip_subnet_id: string;
   readonly vip_port_id: string | null;

@@ -54,6 +54,13 @@ function faultIn(entry: unknown): string | undefined {
   );
 }
 
+/** `pulumi stack import` writes the checkpoint's one key with a capital. */
+function asStored(checkpoint: unknown): unknown {
+  if (!isProps(checkpoint) || "latest" in checkpoint) return checkpoint;
+  const { Latest: latest, ...rest } = checkpoint;
+  return { ...rest, latest };
+}
+
 function toExport(file: string, json: unknown): Export {
   const version = valueAt(json, "version");
   const isState = isProps(json) && ("deployment" in json || "checkpoint" in json);
@@ -69,7 +76,7 @@ function toExport(file: string, json: unknown): Export {
       `it has state version ${JSON.stringify(version) ?? "0"}, and only 3 and 4 can be read. ${remedy}`,
     );
   }
-  const holder = "checkpoint" in json ? json.checkpoint : json;
+  const holder = "checkpoint" in json ? asStored(json.checkpoint) : json;
   const deployment = valueAt(holder, holder === json ? "deployment" : "latest") ?? {};
   const entries = valueAt(deployment, "resources") ?? [];
   if (!isProps(holder) || !isProps(deployment) || !Array.isArray(entries))

@@ -1,5 +1,5 @@
 import { CLUSTER_KEY, CLUSTER_TYPE, DEFAULT_CLUSTER_NAME, clustersInTags } from "../../model/marks.js";
-import { type Resource, isKubernetesObject, tagsOf } from "../../model/resource.js";
+import { type Resource, STACK_TYPE, isKubernetesObject, tagsOf } from "../../model/resource.js";
 import { textsIn } from "../../model/values.js";
 import type { Check } from "./rule.js";
 
@@ -21,7 +21,7 @@ export const clusterHasOwnName: Check = {
     const family = state.families(marks);
     const clusters = facts.clusters
       .filter(({ name }) => name === DEFAULT_CLUSTER_NAME)
-      .flatMap(({ resource, members }) => resource ?? members.find(({ type }) => type === "pulumi:pulumi:Stack") ?? []);
+      .flatMap(({ resource, members }) => resource ?? members.find(({ type }) => type === STACK_TYPE) ?? []);
     // The children of a component only repeat its name.
     const named = [...clusters, ...managed.filter(usesDefaultName)].filter((each) => !family.has(each));
     return [...new Set([...marks, ...named])].map((resource) => ({

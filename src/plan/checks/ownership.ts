@@ -1,7 +1,7 @@
 // The two rules that ask for marks: one for a stack that has some, and a gentler one for a stack that has none.
 import { groupBy } from "../../model/collections.js";
 import { CLUSTER_TYPE, clustersInTags, ownershipOf } from "../../model/marks.js";
-import { type Resource, tagsOf } from "../../model/resource.js";
+import { type Resource, STACK_TYPE, tagsOf } from "../../model/resource.js";
 import { count } from "../../model/words.js";
 import { isMachine } from "../clusters.js";
 import type { Check, Fault } from "./rule.js";
@@ -60,7 +60,7 @@ export const stackHasMarks: Check = {
     clusterStacks(scene)
       .filter(({ marked, silent }) => !marked && silent.length > 0)
       .map(({ all, silent }) => ({
-        resource: all.find(({ type }) => type === "pulumi:pulumi:Stack") ?? silent[0]!,
+        resource: all.find(({ type }) => type === STACK_TYPE) ?? silent[0]!,
         problem: `The stack holds a cluster and has no marks, so ${count(silent.length, "cloud resource")} would count as owned without saying so.`,
         fix: "Mark the cluster's component with owned(), and what must stay with protect(reason). Marks in teardown.yaml serve too.",
       })),

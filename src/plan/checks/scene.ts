@@ -3,7 +3,7 @@ import type { Choices } from "../../model/choices.js";
 import { isDefined } from "../../model/collections.js";
 import type { Facts } from "../../model/facts.js";
 import { ownershipOf } from "../../model/marks.js";
-import { type Resource, isBookkeeping, tagsOf } from "../../model/resource.js";
+import { type Resource, STACK_TYPE, isBookkeeping, tagsOf } from "../../model/resource.js";
 import { findClusters } from "../clusters.js";
 import { type Context, contextOf } from "../context.js";
 import { selectedBy } from "../marks.js";
@@ -30,7 +30,7 @@ const ownedComponents = (state: State) =>
     .filter((resource) => !resource.external && ownershipOf(tagsOf(resource)) === "owned-inherited")
     .map(({ parent }) => state.get(parent))
     .filter(isDefined)
-    .filter(({ type }) => type !== "pulumi:pulumi:Stack");
+    .filter(({ type }) => type !== STACK_TYPE);
 
 export function sceneOf(known: Omit<Facts, "clusters">, { clusterName, lifecycleOverrides }: Choices): Scene {
   // A preview need not know a managed cluster's name yet, so a declared name that differs is no fault here.

@@ -1,7 +1,7 @@
 // Strangers, refusals and missing services.
 import assert from "node:assert/strict";
 import { fileWith } from "../../files.js";
-import { addNetwork, addServer } from "../../sandbox/openstack/fixtures.js";
+import { addNetwork, addServer, addSnapshot, addVolume } from "../../sandbox/openstack/fixtures.js";
 import { listOpenStack } from "../../sandbox/openstack/listing.js";
 import { waitFor } from "../../sandbox/processes.js";
 import { TEARDOWN, assertRefused, run, succeeded, verdictsIn } from "../harness.js";
@@ -128,11 +128,28 @@ export async function withNoOctavia(t, sandbox) {
   });
 }
 
+/** What Cluster API made for a machine that never came up. */
+async function addDanglingPort({ neutron }, cluster, network_id) {
+  const made = { name: "control-plane-2", description: `Created by cluster-api-provider-openstack cluster ${cluster}` };
+  const { id } = await neutron.post("ports", { ...made, network_id });
+  await neutron.post("trunks", { ...made, port_id: id });
+}
+
+const addDisks = async (cloud, cluster) =>
+  addSnapshot(cloud, { cluster, volumeId: (await addVolume(cloud, { cluster })).id });
+
 export async function withTheStackGone(t, sandbox) {
   const cloud = await sandbox.openstack.addProject("gone");
   const { networkId, subnetId } = await addNetwork(cloud, { router: false });
   await leftover(cloud, "old_2", "web", { subnetId, group: true });
+  const namesakes = await addNetwork(cloud, { name: "namesake", router: false });
+  await addDanglingPort(cloud, "old", namesakes.networkId);
+  await addDanglingPort(cloud, "old_2", networkId);
+  await cloud.neutron.post("ports", { name: "control-plane-2", network_id: networkId });
+  await addDisks(cloud, "old_2");
   const survivors = await listOpenStack(cloud);
+  await addDanglingPort(cloud, "old", networkId);
+  await addDisks(cloud, "old");
   const node = await addServer(cloud, { name: "node", networkId });
   await leftover(cloud, "old", "web", {
     subnetId,
@@ -141,7 +158,7 @@ export async function withTheStackGone(t, sandbox) {
     group: true,
   });
   const gc = () =>
-    run(process.execPath, [TEARDOWN, "gc", "--cluster-name", "old", "--network", networkId, "--yes"], {
+    run(process.execPath, [TEARDOWN, "gc", "--cluster-name", "old", "--network", networkId, "--delete-volumes", "--yes"], {
       cwd: sandbox.dir,
       env: { ...sandbox.env, OS_CLOUD: "gone" },
     });

@@ -23,8 +23,8 @@ async function recordsIn(route53: Route53, HostedZoneId: string): Promise<Resour
 
 const hostOf = (value = "") => value.toLowerCase().replace(/^dualstack\.|\.$/g, "");
 
-function describe(claim: Claim, HostedZoneId: string, route53: Route53, region: Region): Sighting {
-  const { name, setIdentifier, owner, records, doubt } = claim;
+function describe(claim: Claim, owner: string | undefined, HostedZoneId: string, route53: Route53, region: Region): Sighting {
+  const { name, setIdentifier, records, doubt } = claim;
   const hosts = records.flatMap(valuesOf).map(hostOf);
   const balancers = region.everyBalancer.filter(({ DNSName }) => hosts.includes(hostOf(DNSName)));
   // Route 53 takes all or none of these, and only if each is still as it was listed.
@@ -47,8 +47,8 @@ export const dnsRecord: ListedKind = {
   plural: "DNS records",
 
   async list(region) {
-    const owners = region.clusters.map(({ externalDnsOwnerId }) => externalDnsOwnerId).filter(isDefined);
-    if (owners.length === 0) return [];
+    const declaring = region.clusters.filter(({ externalDnsOwnerId }) => externalDnsOwnerId !== undefined);
+    if (declaring.length === 0) return [];
     const route53 = await region.session.route53();
     const { paginateListHostedZones } = await import("@aws-sdk/client-route-53");
     const zones = await collect(paginateListHostedZones({ client: route53 }, {}), (page) => page.HostedZones);
@@ -56,7 +56,9 @@ export const dnsRecord: ListedKind = {
     // One at a time, since Route 53 allows an account five calls a second.
     for (const zoneId of zones.map(({ Id }) => Id!.replace("/hostedzone/", ""))) {
       const records = (await unlessGone(recordsIn(route53, zoneId))) ?? [];
-      sightings.push(...claimsIn(records, owners).map((claim) => describe(claim, zoneId, route53, region)));
+      for (const cluster of declaring)
+        for (const claim of claimsIn(records, cluster))
+          sightings.push(describe(claim, cluster.externalDnsOwnerId, zoneId, route53, region));
     }
     return sightings;
   },

@@ -12,13 +12,15 @@ function describe(balancer: LoadBalancer, project: Project): Candidate {
     project.portsAt(address, subnet_id ?? undefined, vip_network_id),
   );
   const marks = balancerMarks(balancer);
+  const floating = project.addresses.find(({ port_id }) => port_id && port_id === vip_port_id);
   const isOutside = !project.holds(balancer);
   return {
     sort: isOutside ? "obstacle" : "balancer",
     name: name || id,
     cloudId: id,
     network: vip_network_id,
-    hostname: project.addresses.find(({ port_id }) => port_id && port_id === vip_port_id)?.floating_ip_address,
+    // An internal Ingress knows its load balancer only by the private address.
+    hostname: floating?.floating_ip_address ?? (name?.startsWith("kube_ingress_") ? balancer.vip_address : undefined),
     ...marks,
     ...(isOutside && { objection: `it is in project ${projectOf(balancer)}` }),
     targets: unique(served.map(serverOf).filter(isDefined)),
