@@ -5,7 +5,7 @@ import { roleOf } from "./kinds/index.js";
 import { type Resource, isBookkeeping, property } from "./resource.js";
 import { asList, textAt } from "./values.js";
 
-export const CLOUDS = ["aws", "openstack"] as const;
+const CLOUDS = ["aws", "openstack"] as const;
 export type CloudName = (typeof CLOUDS)[number];
 
 /** Undefined for a type that no adapter knows the cloud of. */

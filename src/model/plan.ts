@@ -163,9 +163,7 @@ export function stacksToRemove({ choices, stacks, resources }: Plan): string[] {
   return choices.remove ? stacks.filter((stack) => !holding.has(stack)) : [];
 }
 
-export const removesStack = (plan: Plan): boolean => stacksToRemove(plan).length > 0;
-
 export const hasWork = (plan: Plan): boolean =>
-  removesStack(plan) ||
+  stacksToRemove(plan).length > 0 ||
   plan.resources.some(({ action }) => action !== "keep") ||
   plan.steps.some(({ changes }) => changes);

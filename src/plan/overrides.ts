@@ -65,8 +65,13 @@ export function findOverrides(resources: readonly Resource[], { lifecycleOverrid
   );
   for (const [key, lifecycle] of weakestFirst) {
     const types = typesOf(key, inState);
-    if (types.length === 0 && inState.length > 0)
-      warnings.push(`The lifecycle override for ${key} matches nothing in the state.`);
+    // One slip can turn a token into another real one, as from `elb` to `lb`.
+    const isAbsent = !types.some((type) => inState.map(canonical).includes(canonical(type)));
+    const meant = isAbsent && nearest(key, [...inState, ...inState.map(displayType)], 1);
+    if (meant || (types.length === 0 && inState.length > 0))
+      warnings.push(
+        `The lifecycle override for ${key} matches nothing in the state.${meant ? ` Did you mean ${meant}?` : ""}`,
+      );
     // The cluster may hold objects of a type that the state does not.
     for (const type of [key, ...types]) byType.set(canonical(type), { key, lifecycle });
   }

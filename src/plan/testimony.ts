@@ -1,6 +1,7 @@
 // What a cluster's own objects, the states and an earlier run say about things in the cloud.
 import { isDefined } from "../model/collections.js";
 import type { Cluster, Facts } from "../model/facts.js";
+import { keepsAddress } from "../model/floating-ip.js";
 import { kindKey } from "../model/kinds/index.js";
 import { KIND } from "../model/kube-object.js";
 import type { LoadBalancerService } from "../model/kubernetes.js";
@@ -27,7 +28,7 @@ function asDeployed(entry: Resource): LoadBalancerService {
     hostnames: served.flatMap((each) => [textAt(each, "ip"), textAt(each, "hostname")]).filter(isDefined),
     balancerId: annotation(".openstack.org/load-balancer-id"),
     askedAddress: property(entry, "spec", "loadBalancerIP") ?? annotation("/floatingip"),
-    keepsAddress: annotation("/keep-floatingip") === "true",
+    keepsAddress: keepsAddress(kindKey(entry.type), tags),
   };
 }
 
@@ -69,9 +70,7 @@ export function testimonyOf(cluster: Cluster, facts: Facts): Record<"recorded" |
   const { services = [], volumes = [] } = contentsOf(cluster, facts) ?? {};
   const live = services.map((service) => readService(service, facts));
   // A state may be out of date, so it can save but not condemn.
-  const deployed = ofKind(facts, KIND.service, KIND.ingress).map((each) =>
-    readService(asDeployed(each), facts),
-  );
+  const deployed = ofKind(facts, KIND.service, KIND.ingress).map((each) => readService(asDeployed(each), facts));
   const held = (facts.live?.inventory?.found ?? []).filter(({ cloudId }) => facts.heldElsewhere?.has(cloudId));
   return {
     recorded: new Map([

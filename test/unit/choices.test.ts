@@ -82,6 +82,10 @@ test("a misspelt type or lifecycle is refused with a suggestion", () => {
   assert.throws(() => overridden({ "aws:iam/*:*": "Ignore" }), /takes no wildcard/);
   assert.throws(() => overridden({ "aws:aim/role:Role": "Ignore" }), /Did you mean aws:iam\/role:Role/);
   assert.equal(deleted(overridden({ "aws:ecs/cluster:Cluster": "Ignore" }, { eks: ["eks"] })).length, 1);
+  assert.match(
+    overridden({ "aws:lb:LoadBalancer": "Ignore" }, { api: ["aws:elb/loadBalancer:LoadBalancer"] }).warnings.join(),
+    /matches nothing in the state\. Did you mean aws:elb:LoadBalancer\?/,
+  );
   assert.throws(() => overridden({ constructor: "Ignore" }), /unknown type constructor/);
   assert.match(overridden({ "gcp:compute/network:Network": "Ignore" }).warnings.join(), /matches nothing/);
   assert.throws(() => checkOptions({ stack: "dev", lifecycleOverrides: { VPC: "ignore" } }), /Did you mean Ignore\?/);

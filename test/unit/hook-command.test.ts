@@ -5,7 +5,8 @@ import { test } from "node:test";
 import { commandHook } from "../../src/adapters/hook-command.js";
 import { scratchFolder } from "../files.js";
 
-const NAME = "-rf $(touch a) `touch b`; touch c & '; touch d; ' \"; touch e; \"\ntouch f\nINJECTED=1 * ${HOME} > g \u001b[2J";
+const NAME =
+  "-rf $(touch a) `touch b`; touch c & '; touch d; ' \"; touch e; \"\ntouch f\nINJECTED=1 * ${HOME} > g \u001b[2J";
 const RECORD = 'printf "%s\\0" "$TEARDOWN_CLUSTER" "$TEARDOWN_STACK" "${INJECTED-}" "$@" > seen; cat > input';
 
 test("a name from a cloud reaches a hook as text, and changes neither its command, its arguments nor its variables", async () => {

@@ -90,7 +90,10 @@ function inventoryOf({ members = {}, servers = ["node", "stranger"], ...listed }
   return { machines: servers.map((id) => machine(id, { network: undefined })), found };
 }
 
-export function decided(listed, { name, borrowed, specs = specsOf({ name, borrowed }), api, unlisted, ...choices } = {}) {
+export function decided(
+  listed,
+  { name, borrowed, specs = specsOf({ name, borrowed }), api, unlisted, ...choices } = {},
+) {
   const resources = resourcesOf(specs);
   const decision = decideOn(resources, {
     live: { api, inventory: { ...inventoryOf(listed, resources), unlisted } },

@@ -61,7 +61,11 @@ describe("what users write", () => {
   const types = fc.array(fc.constantFrom(...Object.values(TYPES)), { minLength: 1, maxLength: 3 });
   const name = textOf(["a", ":", "::", "$", "\n", "urn:pulumi:"]);
   always("a URN reads back, whatever its name holds", part, part, types, name, (stack, project, chain, name) => {
-    assert.deepEqual(splitUrn(`urn:pulumi:${stack}::${project}::${chain.join("$")}::${name}`), { stack, project, name });
+    assert.deepEqual(splitUrn(`urn:pulumi:${stack}::${project}::${chain.join("$")}::${name}`), {
+      stack,
+      project,
+      name,
+    });
   });
 
   const UNITS = { h: 3_600_000, m: 60_000, s: 1000, ms: 1 };
@@ -85,24 +89,35 @@ describe("what users write", () => {
     assert.deepEqual(Object.entries(parseOverrides(text)), entries);
   });
 
-  always("no item of an override is dropped in silence", textOf(["VPC", "Sync", "Ignore", "=", ",", " "], 8), (text) => {
-    const parsed = unlessRefused(() => parseOverrides(text));
-    const read = Object.entries(parsed ?? {}).map((entry) => entry.join("=").replaceAll(" ", ""));
-    if (parsed) assert.deepEqual(new Set(read), new Set(text.replaceAll(" ", "").split(",")));
-  });
+  always(
+    "no item of an override is dropped in silence",
+    textOf(["VPC", "Sync", "Ignore", "=", ",", " "], 8),
+    (text) => {
+      const parsed = unlessRefused(() => parseOverrides(text));
+      const read = Object.entries(parsed ?? {}).map((entry) => entry.join("=").replaceAll(" ", ""));
+      if (parsed) assert.deepEqual(new Set(read), new Set(text.replaceAll(" ", "").split(",")));
+    },
+  );
 
   const spellings = Object.entries(KOPS_TYPES).flatMap(([kops, [type]]) =>
     [kops, type, displayType(type)].map((spelling) => [spelling, type]),
   );
   const slip = fc.tuple(fc.nat(), fc.nat(1), fc.constantFrom("", "s", "S", ":", "/", "*", " "));
-  always("a slip in an override's type keeps that type or is refused", fc.constantFrom(...spellings), slip, ([spelling, type], [at, cut, added]) => {
-    const index = at % (spelling.length + 1);
-    const given = spelling.slice(0, index) + added + spelling.slice(index + cut);
-    // `elb` without its first letter is another type.
-    fc.pre(given === spelling || !spellings.some(([other]) => other === given));
-    const found = unlessRefused(() => findOverrides([{ type }], { lifecycleOverrides: { [given]: "Ignore" } }));
-    if (found || given === spelling) assert.equal(found.on(type)?.lifecycle, "Ignore");
-  });
+  always(
+    "a slip in an override's type keeps that type, is refused, or as another real type is warned of",
+    fc.constantFrom(...spellings),
+    slip,
+    ([spelling, type], [at, cut, added]) => {
+      const index = at % (spelling.length + 1);
+      const given = spelling.slice(0, index) + added + spelling.slice(index + cut);
+      const found = unlessRefused(() => findOverrides([{ type }], { lifecycleOverrides: { [given]: "Ignore" } }));
+      const isReal = Object.values(KOPS_TYPES)
+        .flat()
+        .some((each) => each !== type && [each, displayType(each)].includes(given));
+      if (isReal) assert.match(found.warnings.join(), /matches nothing in the state\. Did you mean/);
+      else if (found || given === spelling) assert.equal(found.on(type)?.lifecycle, "Ignore");
+    },
+  );
 });
 
 describe("what controllers write", () => {
@@ -110,29 +125,45 @@ describe("what controllers write", () => {
   const label = textOf(["a", "prod", "-", "b".repeat(21)], 3, 1);
   const cut = (text) => text.slice(0, 255);
 
-  always("on OpenStack, a mark gives its own cluster, and once cut no other", cluster, label, label, (own, space, name) => {
-    const [service, ingress] = ["service", "ingress"].map((kind) => `kube_${kind}_${own}_${space}_${name}`);
-    assert.equal(names.clusterInName(cut(service)), service.length < 255 ? own : undefined);
-    const from = `from cluster ${own}`;
-    const balancers = [
-      { name: cut(service), description: `Kubernetes external service ${space}/${name} ${from}`, tags: [cut(service)] },
-      { name: cut(ingress), description: `Kubernetes Ingress ${name} in namespace ${space} ${from}, version: 7` },
-    ];
-    for (const { owners, objection } of balancers.map(names.balancerMarks))
-      assert.deepEqual([owners, objection], [[own], undefined]);
-    const group = { name: "lb-sg-1", description: `Security Group for ${space}/${name} Service LoadBalancer in cluster ${own}` };
-    const read = [
-      names.groupMarks(group).cluster,
-      names.clusterOfAddress({ description: `Floating IP for Kubernetes external service ${space}/${name} ${from}` }),
-      names.clusterOfPort({ description: `Created by cluster-api-provider-openstack cluster ${own}` }),
-    ];
-    assert.deepEqual(read, [own, own, own]);
-  });
+  always(
+    "on OpenStack, a mark gives its own cluster, and once cut no other",
+    cluster,
+    label,
+    label,
+    (own, space, name) => {
+      const [service, ingress] = ["service", "ingress"].map((kind) => `kube_${kind}_${own}_${space}_${name}`);
+      assert.equal(names.clusterInName(cut(service)), service.length < 255 ? own : undefined);
+      const from = `from cluster ${own}`;
+      const balancers = [
+        {
+          name: cut(service),
+          description: `Kubernetes external service ${space}/${name} ${from}`,
+          tags: [cut(service)],
+        },
+        { name: cut(ingress), description: `Kubernetes Ingress ${name} in namespace ${space} ${from}, version: 7` },
+      ];
+      for (const { owners, objection } of balancers.map(names.balancerMarks))
+        assert.deepEqual([owners, objection], [[own], undefined]);
+      const group = {
+        name: "lb-sg-1",
+        description: `Security Group for ${space}/${name} Service LoadBalancer in cluster ${own}`,
+      };
+      const read = [
+        names.groupMarks(group).cluster,
+        names.clusterOfAddress({ description: `Floating IP for Kubernetes external service ${space}/${name} ${from}` }),
+        names.clusterOfPort({ description: `Created by cluster-api-provider-openstack cluster ${own}` }),
+      ];
+      assert.deepEqual(read, [own, own, own]);
+    },
+  );
 
   const extra = textOf(["x", " ", "\n", "_", "_a"], 2);
   always("on OpenStack, a description with anything around it is not this cluster's", extra, extra, (before, after) => {
     const around = (text) => ({ name: "lb-sg-1", description: before + text + after });
-    const balancer = names.balancerMarks({ ...around("Kubernetes external service a/b from cluster prod"), name: "kube_service_prod_a_b" });
+    const balancer = names.balancerMarks({
+      ...around("Kubernetes external service a/b from cluster prod"),
+      name: "kube_service_prod_a_b",
+    });
     const read = [
       balancer.objection ?? balancer.owners.join(),
       names.groupMarks(around("Security Group for a/b Service LoadBalancer in cluster prod"))?.cluster,
@@ -149,17 +180,38 @@ describe("what controllers write", () => {
   });
 
   const tagKey = fc.constantFrom(
-    ...["kubernetes.io/cluster/prod", "kubernetes.io/cluster/prod-2", "kubernetes.io/cluster/", "Kubernetes.io/cluster/prod"],
-    ...["x/kubernetes.io/cluster/prod", "elbv2.k8s.aws/cluster", "elbv2.k8s.aws/cluster-2", "KubernetesCluster", "Name"],
+    ...[
+      "kubernetes.io/cluster/prod",
+      "kubernetes.io/cluster/prod-2",
+      "kubernetes.io/cluster/",
+      "Kubernetes.io/cluster/prod",
+    ],
+    ...[
+      "x/kubernetes.io/cluster/prod",
+      "elbv2.k8s.aws/cluster",
+      "elbv2.k8s.aws/cluster-2",
+      "KubernetesCluster",
+      "Name",
+    ],
   );
-  const tags = fc.dictionary(tagKey, fc.constantFrom("owned", "Owned", "shared", "", "prod", "prod ", "prod-2"), { maxKeys: 3 });
-  always("on AWS, only the exact tags name this cluster, and a second sign is needed", tags, fc.boolean(), (given, made) => {
-    const { owners, objection } = marksIn(given, made);
-    const own = given["kubernetes.io/cluster/prod"];
-    assert.equal(owners.includes("prod"), own === "owned" || [given["elbv2.k8s.aws/cluster"], given.KubernetesCluster].includes("prod"));
-    const isUnproven = owners.length > 0 && !made && !("elbv2.k8s.aws/cluster" in given);
-    if (isUnproven || (own ?? "owned") !== "owned") assert.ok(objection);
+  const tags = fc.dictionary(tagKey, fc.constantFrom("owned", "Owned", "shared", "", "prod", "prod ", "prod-2"), {
+    maxKeys: 3,
   });
+  always(
+    "on AWS, only the exact tags name this cluster, and a second sign is needed",
+    tags,
+    fc.boolean(),
+    (given, made) => {
+      const { owners, objection } = marksIn(given, made);
+      const own = given["kubernetes.io/cluster/prod"];
+      assert.equal(
+        owners.includes("prod"),
+        own === "owned" || [given["elbv2.k8s.aws/cluster"], given.KubernetesCluster].includes("prod"),
+      );
+      const isUnproven = owners.length > 0 && !made && !("elbv2.k8s.aws/cluster" in given);
+      if (isUnproven || (own ?? "owned") !== "owned") assert.ok(objection);
+    },
+  );
 
   /** `[prefix, suffix, the TXT record's name with no type, and with one]`, as external-dns writes them. */
   const REGISTRIES = [
@@ -180,19 +232,31 @@ describe("what controllers write", () => {
     }),
     { selector: ({ label }) => label, maxLength: 4 },
   );
-  always("external-dns's registry never gives another's record, and gives a lone one of ours", fc.constantFrom(...REGISTRIES), hosts, ([prefix, suffix, old, typed], all) => {
-    const zone = all.flatMap(({ label, Type, owner, inBothFormats, isGone }) => {
-      const ResourceRecords = [{ Value: `"heritage=external-dns,external-dns/owner=${owner}"` }];
-      const formats = owner ? [typed, ...(inBothFormats && Type !== "AAAA" ? [old] : [])] : [];
-      const entries = formats.map((format) => format.replace("TYPE", Type.toLowerCase()).replace("NAME", label));
-      const records = [...(isGone ? [] : [{ Name: label, Type }]), ...entries.map((Name) => ({ Name, Type: "TXT", ResourceRecords }))];
-      return records.map((record) => ({ ...record, Name: `${record.Name}.example.com.`, owner }));
-    });
-    // A zone holds one record of each name and type.
-    fc.pre(new Set(zone.map(({ Name, Type }) => `${Name} ${Type}`)).size === zone.length);
-    const dns = { externalDnsOwnerId: "ours", externalDnsTxtPrefix: prefix, externalDnsTxtSuffix: suffix };
-    const taken = claimsIn(zone, dns).flatMap(({ records, doubt }) => (doubt ? [] : records));
-    assert.deepEqual(taken.filter(({ owner }) => owner !== "ours"), []);
-    if (all.length === 1 && all[0].owner === "ours" && !all[0].isGone) assert.deepEqual(new Set(taken), new Set(zone));
-  });
+  always(
+    "external-dns's registry never gives another's record, and gives a lone one of ours",
+    fc.constantFrom(...REGISTRIES),
+    hosts,
+    ([prefix, suffix, old, typed], all) => {
+      const zone = all.flatMap(({ label, Type, owner, inBothFormats, isGone }) => {
+        const ResourceRecords = [{ Value: `"heritage=external-dns,external-dns/owner=${owner}"` }];
+        const formats = owner ? [typed, ...(inBothFormats && Type !== "AAAA" ? [old] : [])] : [];
+        const entries = formats.map((format) => format.replace("TYPE", Type.toLowerCase()).replace("NAME", label));
+        const records = [
+          ...(isGone ? [] : [{ Name: label, Type }]),
+          ...entries.map((Name) => ({ Name, Type: "TXT", ResourceRecords })),
+        ];
+        return records.map((record) => ({ ...record, Name: `${record.Name}.example.com.`, owner }));
+      });
+      // A zone holds one record of each name and type.
+      fc.pre(new Set(zone.map(({ Name, Type }) => `${Name} ${Type}`)).size === zone.length);
+      const dns = { externalDnsOwnerId: "ours", externalDnsTxtPrefix: prefix, externalDnsTxtSuffix: suffix };
+      const taken = claimsIn(zone, dns).flatMap(({ records, doubt }) => (doubt ? [] : records));
+      assert.deepEqual(
+        taken.filter(({ owner }) => owner !== "ours"),
+        [],
+      );
+      if (all.length === 1 && all[0].owner === "ours" && !all[0].isGone)
+        assert.deepEqual(new Set(taken), new Set(zone));
+    },
+  );
 });

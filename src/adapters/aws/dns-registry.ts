@@ -61,7 +61,9 @@ export function claimsIn(zone: readonly ResourceRecordSet[], dns: ExternalDns): 
   const entriesFor = (record: ResourceRecordSet): Entry[] =>
     [undefined, ...ADDRESS_TYPES].flatMap((type) => {
       const { before, after } = affixesFor(type, dns);
-      const text = texts.get(keyOf({ ...record, Name: record.Name!.replace(/^[^.]*/, (label) => before + label + after) }));
+      const text = texts.get(
+        keyOf({ ...record, Name: record.Name!.replace(/^[^.]*/, (label) => before + label + after) }),
+      );
       return text ? { text, type } : [];
     });
   /** `a-shop` may be the entry for `shop`, or the old kind of entry for `a-shop`, and either record may be gone. */
@@ -72,7 +74,10 @@ export function claimsIn(zone: readonly ResourceRecordSet[], dns: ExternalDns): 
   }
 
   const addresses = zone.filter(({ Type = "" }) => ADDRESS_TYPES.includes(Type));
-  const names = [...groupBy(addresses, keyOf).values()].map((records) => ({ records, entries: entriesFor(records[0]!) }));
+  const names = [...groupBy(addresses, keyOf).values()].map((records) => ({
+    records,
+    entries: entriesFor(records[0]!),
+  }));
   const readings = groupBy(
     names.flatMap(({ entries }) => entries),
     ({ text }) => text,
@@ -82,7 +87,8 @@ export function claimsIn(zone: readonly ResourceRecordSet[], dns: ExternalDns): 
     const own = entries.map(({ text }) => text);
     if (!own.some(isOurs)) return [];
     const claimed = records.filter((record) => entries.some((entry) => covers(entry, record)));
-    const isSure = (record: ResourceRecordSet) => entries.some((entry) => covers(entry, record) && !mayBeAnothers(entry, record));
+    const isSure = (record: ResourceRecordSet) =>
+      entries.some((entry) => covers(entry, record) && !mayBeAnothers(entry, record));
     const rival = unique(own.flatMap(ownersOf)).find((owner) => owner !== dns.externalDnsOwnerId);
     const doubts = [
       rival !== undefined && `external-dns owner ${rival} claims it too`,

@@ -158,10 +158,14 @@ export async function withTheStackGone(t, sandbox) {
     group: true,
   });
   const gc = () =>
-    run(process.execPath, [TEARDOWN, "gc", "--cluster-name", "old", "--network", networkId, "--delete-volumes", "--yes"], {
-      cwd: sandbox.dir,
-      env: { ...sandbox.env, OS_CLOUD: "gone" },
-    });
+    run(
+      process.execPath,
+      [TEARDOWN, "gc", "--cluster-name", "old", "--network", networkId, "--delete-volumes", "--yes"],
+      {
+        cwd: sandbox.dir,
+        env: { ...sandbox.env, OS_CLOUD: "gone" },
+      },
+    );
 
   await t.test("gc refuses while a machine runs, and then takes that cluster's leftovers alone", async () => {
     assertRefused(await gc(), new RegExp(node.id));

@@ -23,7 +23,13 @@ async function recordsIn(route53: Route53, HostedZoneId: string): Promise<Resour
 
 const hostOf = (value = "") => value.toLowerCase().replace(/^dualstack\.|\.$/g, "");
 
-function describe(claim: Claim, owner: string | undefined, HostedZoneId: string, route53: Route53, region: Region): Sighting {
+function describe(
+  claim: Claim,
+  owner: string | undefined,
+  HostedZoneId: string,
+  route53: Route53,
+  region: Region,
+): Sighting {
   const { name, setIdentifier, records, doubt } = claim;
   const hosts = records.flatMap(valuesOf).map(hostOf);
   const balancers = region.everyBalancer.filter(({ DNSName }) => hosts.includes(hostOf(DNSName)));
