@@ -1,7 +1,7 @@
 // The guards and hooks that watch over one plan.
 import { dirname } from "node:path";
 import { commandHook } from "./adapters/hook-command.js";
-import type { Project } from "./adapters/pulumi/project.js";
+import { type Project, configuredTags } from "./adapters/pulumi/project.js";
 import { readStackTags } from "./adapters/pulumi/stack-tags.js";
 import type { PulumiStack } from "./adapters/pulumi/stack.js";
 import type { Decision } from "./model/decision.js";
@@ -20,6 +20,11 @@ interface Prepared {
   readonly stacks?: readonly PulumiStack[];
 }
 
+/** A backend that has only lately come to hold tags has none for an older stack, so its config counts too. */
+async function guardedTags({ cli, name, project }: PulumiStack) {
+  return { ...(project && (await configuredTags(name, project))), ...(await readStackTags(cli, name, undefined)) };
+}
+
 /** The caller's own file watches over the whole run, and another project's over its own stacks. */
 async function watchOf(project: Project, { projects, decision, stacks = [] }: Prepared) {
   const { config, path } = project.file;
@@ -34,7 +39,7 @@ async function watchOf(project: Project, { projects, decision, stacks = [] }: Pr
           plan: { ...plan, stacks: names, resources: plan.resources.filter(({ stack }) => names.includes(stack)) },
         };
   const tagging = (config.guards.neverDestroy?.tags ? watched : []).map(
-    async ({ cli, name, project: own }) => [name, (await readStackTags(cli, name, own)) ?? {}] as const,
+    async (stack) => [stack.name, await guardedTags(stack)] as const,
   );
   const declared = config.hooks.filter((hook) => stackNames(part).some(globMatcher(hook.stack ?? "*")));
   return {

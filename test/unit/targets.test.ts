@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { detach, rename } from "../../src/adapters/pulumi/edits.js";
-import { EngineEvents, failureFrom } from "../../src/adapters/pulumi/engine-events.js";
+import { EngineEvents, ExpiredLogin, failureFrom } from "../../src/adapters/pulumi/engine-events.js";
 import { Secrets } from "../../src/adapters/pulumi/secrets.js";
 import { readResources } from "../../src/adapters/pulumi/state.js";
 import { overreaching, stillPresent, targetArguments } from "../../src/adapters/pulumi/targets.js";
@@ -84,6 +84,14 @@ test("engine errors are sorted into what is retried and what is not", () => {
     (text) => failureFrom(text).kind,
   );
   assert.deepEqual(kinds, ["in-use", "forbidden", "transient", "fatal"]);
+  for (const text of [
+    'Delete "http://cloud/v2.0/ports/1": EOF',
+    "read: connection reset by peer",
+    "but got 500 instead",
+  ])
+    assert.deepEqual([failureFrom(text).kind, failureFrom(text) instanceof ExpiredLogin], ["transient", false], text);
+  for (const text of ["StatusCode: 403, api error ExpiredToken", "RequestExpired", "Authentication failed"])
+    assert.ok(failureFrom(text) instanceof ExpiredLogin, text);
 });
 
 test("engine events are read across chunk boundaries, among other output", () => {

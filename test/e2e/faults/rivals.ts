@@ -102,5 +102,4 @@ export async function aRerunElsewhereWithoutTheJournalKeepsWhatItCannotProve({ b
   assert.ok(!stack.left().includes("node"), "nothing in the state says where the cluster was");
   const { stdout } = succeeded(await stack.destroy(["--cluster-name", "blue"], anotherMachine()));
   assert.deepEqual([await listCloud(aws), stack.left()], [before, []], stdout);
-  console.log(stdout);
 }

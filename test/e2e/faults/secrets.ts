@@ -22,7 +22,13 @@ const filesIn = (dir) =>
 
 export async function noSecretIsWrittenWhetherTheRunIsKilledFailsOrIsVerbose({ backend, aws, proxy }) {
   const [temp, home, out] = [scratchFolder(), scratchFolder(), scratchFolder()];
-  const env = { ...backend.env, TMPDIR: temp, XDG_STATE_HOME: home, PULUMI_DEBUG_GRPC: join(temp, "grpc.log") };
+  const env = {
+    ...backend.env,
+    TMPDIR: temp,
+    PULUMI_HOME: join(temp, "pulumi"),
+    XDG_STATE_HOME: home,
+    PULUMI_DEBUG_GRPC: join(temp, "grpc.log"),
+  };
   const stack = gatedStack(backend, "hush", { env });
   const [cluster, password, token] = ["codename-osprey", "correct-horse-battery", "an-unmarked-token"];
   const network = await addNetwork(aws);
@@ -55,10 +61,8 @@ export async function noSecretIsWrittenWhetherTheRunIsKilledFailsOrIsVerbose({ b
   const hook = { name: "copy", run: ["sh", "-c", `cat > ${join(out, "hook.json")}`] };
   writeFileSync(join(stack.cwd, "teardown.yaml"), JSON.stringify({ version: 1, hooks: { beforeDestroy: [hook] } }));
 
-  const printed = [];
   function assertNothingShows(result) {
-    printed.push(result.output);
-    const files = [temp, home, out, env.PULUMI_HOME, join(backend.dir, ".pulumi")].flatMap(filesIn);
+    const files = [temp, home, out, join(backend.dir, ".pulumi")].flatMap(filesIn);
     for (const [name, text] of [
       ["the output", result.output],
       ...files.map((each) => [each, readFileSync(each, "utf8")]),
@@ -76,7 +80,8 @@ export async function noSecretIsWrittenWhetherTheRunIsKilledFailsOrIsVerbose({ b
   }
   const saved = join(out, "plan.json");
   const planning = [BUNDLED_TEARDOWN, "plan", "--stack", "hush", "--verbose", "--out", saved];
-  assertNothingShows(succeeded(await run(process.execPath, planning, { ...where, env })));
+  const planned = assertNothingShows(succeeded(await run(process.execPath, planning, { ...where, env })));
+  assert.match(planned.stdout, /Cluster \[secret\] ends/);
   const args = ["--plan", saved, "--verbose", "--report", join(out, "report.html")];
   writeFileSync(refusal, "");
   assertNothingShows(await kill((await stack.untilHeld(stack.destroy(args))).running));
@@ -87,12 +92,11 @@ export async function noSecretIsWrittenWhetherTheRunIsKilledFailsOrIsVerbose({ b
   proxy.faults = [];
   assert.equal(failed.code, 1, failed.output);
   assert.match(failed.stdout, /the cloud says no to \[secret\]/);
-  assert.deepEqual(stack.left().sort(), ["database", "kept"], "only the journal still knows the cluster");
+  assert.deepEqual(stack.left().sort(), ["database", "kept", "mark"], "only the journal still knows the network");
   assert.ok(filesIn(home).some((each) => each.includes("backup-")));
 
   rmSync(refusal);
   assertNothingShows(succeeded(await stack.destroy(args)));
   assert.deepEqual([await listCloud(aws), stack.left()], [survivors, ["kept"]]);
-  assert.match(printed[0], /Cluster \[secret\] ends/);
   assert.match(readFileSync(join(out, "hook.json"), "utf8"), /"name": ?"\[secret\]"/);
 }
