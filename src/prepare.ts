@@ -94,7 +94,14 @@ export async function prepareLive(options: PlanOptions, { redactor, claims }: Op
     { ...facts, clusters, heldElsewhere, live: { ...live, drift: new Map(drifts.flatMap((drift) => [...drift])) } },
     settings,
   );
-  return { projects, stacks, journals, access, decision: completed(options, decision, uses) };
+  return {
+    projects,
+    stacks,
+    journals,
+    removals: backend.removals,
+    access,
+    decision: completed(options, decision, uses),
+  };
 }
 
 /** What state files and teardown.yaml say. */

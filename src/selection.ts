@@ -46,16 +46,16 @@ export async function openAll(
   return Promise.all(opening);
 }
 
-/** An approved plan's stack that is no longer there was removed by an earlier run of it. */
-async function stillThere(
-  backend: Backend,
-  names: readonly string[],
-  approved: Plan | undefined,
-): Promise<readonly string[]> {
-  if (!approved?.choices.remove || approved.stacks.length < 2) return names;
+/** Leaves out what an earlier run of the same command, or of the same approved plan, has removed. */
+async function stillThere(backend: Backend, names: readonly string[], { remove }: PlanOptions, approved?: Plan) {
+  const byPlan = !!approved?.choices.remove && approved.stacks.length > 1;
+  const mayBeGone = await Promise.all(
+    names.map(async (name) => (remove && (await backend.removals.has(name))) || byPlan),
+  );
+  if (!mayBeGone.includes(true)) return names;
   const listed = (await Promise.all([backend.list(true), backend.own.name ? backend.list(false) : []])).flat();
   const keys = new Set(listed.map(({ name }) => keyOfName(backend, name)));
-  return names.filter((name) => keys.has(keyOfName(backend, name)));
+  return names.filter((name, index) => !mayBeGone[index] || keys.has(keyOfName(backend, name)));
 }
 
 function requireApproved(names: readonly string[], approved: Plan | undefined): void {
@@ -68,7 +68,7 @@ export async function namesIn(backend: Backend, options: PlanOptions, approved?:
   const { names, warnings } = await chooseStacks(backend, options);
   requireApproved(names, approved);
   const spellings = [
-    ...groupBy(await stillThere(backend, names, approved), (name) => keyOfName(backend, name)).values(),
+    ...groupBy(await stillThere(backend, names, options, approved), (name) => keyOfName(backend, name)).values(),
   ];
   for (const same of spellings) {
     // Their resources would have the same URNs.

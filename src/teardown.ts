@@ -55,7 +55,7 @@ async function tearDown(options: DestroyOptions, operation: Operation): Promise<
   const { confirm, approved, onEvent, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
   const redact = operation.redactor.apply;
   const emit = (event: TeardownEvent) => onEvent?.(redact(event));
-  const { journals, access, ...prepared } = await prepareLive(withApproved(options), operation, approved);
+  const { journals, removals, access, ...prepared } = await prepareLive(withApproved(options), operation, approved);
   const overseen = await overseenRun(prepared, options);
   const decision = approved ? boundBy(approved, overseen.decision, redact) : overseen.decision;
   refuseIfUnfit(decision);
@@ -79,7 +79,7 @@ async function tearDown(options: DestroyOptions, operation: Operation): Promise<
     return warnings;
   }
   const result = await execute(decision, { ...access, engine, clock, hooks }, { emit, preflight, timeoutMs, signal });
-  if (result.outcome === "complete") await journals.clear(decision);
+  if (result.outcome === "complete") await Promise.all([journals.clear(decision), removals.clear()]);
   const report = await hooks.afterwards(result);
   emit({ type: "report", report });
   return report;

@@ -35,6 +35,7 @@ export class Claims {
       const rival = others.find((other) => standsInTheWay(liveness(other.process)));
       if (!rival) {
         await Promise.all(others.map(({ id }) => runs.remove(id)));
+        if (others.length > 0) await files.removeTemporary();
         return () => runs.remove(own).then(() => files.removeIfEmpty());
       }
       await runs.remove(own);

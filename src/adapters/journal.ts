@@ -60,9 +60,10 @@ export class Journal {
     return JSON.parse(text) as Memories;
   }
 
-  /** Whether a teardown has deleted a part of the stack, and did not end. */
-  async isHalfDone(): Promise<boolean> {
-    return ((await this.loadIfCurrent())?.entries.length ?? 0) > this.stack.resources.length;
+  /** How many entries have gone since a teardown began that did not end. Undefined if there is none. */
+  async deletedSince(): Promise<number | undefined> {
+    const stored = await this.loadIfCurrent();
+    return stored && stored.entries.length - this.stack.resources.length;
   }
 
   async write(memories: Memories): Promise<void> {

@@ -42,6 +42,13 @@ export class StackFiles {
     await rm(join(this.dir, name), { force: true });
   }
 
+  /** What a kill left half written. */
+  async removeTemporary(): Promise<void> {
+    await Promise.allSettled(
+      (await this.names()).filter((name) => name.startsWith(".")).map((name) => this.remove(name)),
+    );
+  }
+
   async removeIfEmpty(): Promise<void> {
     await rmdir(this.dir).catch(() => {});
   }

@@ -88,6 +88,8 @@ test("engine errors are sorted into what is retried and what is not", () => {
     'Delete "http://cloud/v2.0/ports/1": EOF',
     "read: connection reset by peer",
     "but got 500 instead",
+    "Too many requests have been sent in a given amount of time.",
+    "The service is currently unable to handle the request due to a temporary overloading",
   ])
     assert.deepEqual([failureFrom(text).kind, failureFrom(text) instanceof ExpiredLogin], ["transient", false], text);
   for (const text of ["StatusCode: 403, api error ExpiredToken", "RequestExpired", "Authentication failed"])

@@ -4,8 +4,10 @@ import { Refusal, messageOf } from "../../model/errors.js";
 import { type StackId, projectIn, shortName } from "../../model/stack-names.js";
 import type { Claims } from "../claims.js";
 import { projectAround } from "../config/file.js";
+import { StackFiles } from "../stack-files.js";
 import { PulumiCli } from "./cli.js";
 import { type Project, declaredBy } from "./project.js";
+import { Removals } from "./removals.js";
 
 export interface ListedStack {
   readonly name: string;
@@ -17,6 +19,7 @@ export interface ListedStack {
 const cannot = (what: string) => (error: unknown) => Promise.reject(new Refusal(`Cannot ${what}: ${messageOf(error)}`));
 
 export class Backend {
+  readonly removals = new Removals((stack) => this.filesOf(stack));
   private locating?: Promise<string>;
   private readonly listings = new Map<boolean, Promise<ListedStack[]>>();
 
@@ -48,6 +51,11 @@ export class Backend {
 
   idOf(stack: string): StackId {
     return { project: projectIn(stack) ?? this.own.name ?? "", stack: shortName(stack) };
+  }
+
+  /** By its name alone, so before its state is read. */
+  async filesOf(stack: string): Promise<StackFiles> {
+    return new StackFiles({ backend: await this.url().catch(cannot("reach the backend")), ...this.idOf(stack) });
   }
 
   /** Undefined if the stack's project is neither the caller's nor declared. */

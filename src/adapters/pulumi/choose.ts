@@ -6,8 +6,8 @@ import type { Tags } from "../../model/marks.js";
 import { DEFAULT_PARALLEL, type StackSelection } from "../../model/options.js";
 import { globMatcher } from "../../model/selector.js";
 import { FILE_ORGANIZATION, isGlob, matchesName, projectIn, shortName, stacksIn } from "../../model/stack-names.js";
+import { textAt } from "../../model/values.js";
 import { Journal } from "../journal.js";
-import { StackFiles } from "../stack-files.js";
 import type { Backend, ListedStack } from "./backend.js";
 import { PulumiStack } from "./stack.js";
 import { readStackTags } from "./stack-tags.js";
@@ -29,9 +29,15 @@ async function matching(backend: Backend, glob: string): Promise<ListedStack[]> 
 
 /** An interrupted teardown counts as an update, and must not make its stack too young for the rerun. */
 async function isHalfDestroyed(backend: Backend, name: string): Promise<boolean> {
-  const files = new StackFiles({ backend: await backend.url(), ...backend.idOf(name) });
-  if (!(await Journal.isIn(files))) return false;
-  return new Journal({ ...(await PulumiStack.open(name, backend)), files }).isHalfDone();
+  if (!(await Journal.isIn(await backend.filesOf(name)))) return false;
+  const stack = await PulumiStack.open(name, backend);
+  const deleted = await new Journal(stack).deletedSince();
+  if (deleted === undefined) return false;
+  return (
+    deleted > 0 ||
+    stack.wasDeleting ||
+    textAt(await stack.cli.latestUpdate(name).catch(() => undefined), "kind") === "destroy"
+  );
 }
 
 const hasTags = (wanted: Tags, tags: Tags) =>
@@ -50,7 +56,8 @@ export async function chooseStacks(
   const naming = given.map(async (name) => {
     if (!isGlob(name) && !olderThanMs) return [name];
     const found = await matching(backend, name);
-    if (found.length === 0 && !isGlob(name)) throw new Refusal(`There is no stack named ${name}.`);
+    if (found.length === 0 && !isGlob(name) && !(await backend.removals.has(name)))
+      throw new Refusal(`There is no stack named ${name}.`);
     if (found.length === 0) warnings.push(`--stack ${name} matches no stack.`);
     const aged = found.map(async (each) =>
       isOldEnough(each) || (await isHalfDestroyed(backend, each.name)) ? [each.name] : [],

@@ -1,6 +1,6 @@
 // The Pulumi CLI, through the automation API. All reading of its error texts happens here.
 import { Failure, Refusal, messageOf } from "../../model/errors.js";
-import { textAt } from "../../model/values.js";
+import { asList, textAt } from "../../model/values.js";
 import { count, duration } from "../../model/words.js";
 import { debug } from "../debug.js";
 import { type Launch, launch } from "./own-process.js";
@@ -124,6 +124,11 @@ export class PulumiCli {
       // The parser's message quotes the text.
       throw new Failure("fatal", "the Pulumi CLI's export is not JSON");
     }
+  }
+
+  /** Undefined for a stack with no history. */
+  async latestUpdate(stack: string): Promise<unknown> {
+    return asList(JSON.parse(await this.run(["stack", "history", "--json", "--page-size=1", `--stack=${stack}`])))[0];
   }
 
   async backendUrl(): Promise<string> {

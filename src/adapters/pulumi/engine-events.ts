@@ -8,10 +8,9 @@ const KINDS: [FailureKind, RegExp][] = [
     /UnauthorizedOperation|AccessDenied|not authorized|forbidden|OperationNotPermitted|(status|code):? 403\b/i,
   ],
   ["in-use", /DependencyViolation|DeleteConflict|InUse|\bin use\b|(status|code|but got):? 409\b/i],
-  [
-    "transient",
-    /Throttl|RequestLimitExceeded|TooManyRequests|ServiceUnavailable|Internal(Error|Failure| Server Error)/i,
-  ],
+  ["transient", /Throttl|RequestLimitExceeded|Too ?Many ?Requests|Service ?Unavailable|Internal(Error|Failure)/i],
+  // As the OpenStack provider words 408 and 5xx.
+  ["transient", /server timed out|Internal Server Error|Bad Gateway|unable to handle the request|Gateway Time-?out/i],
   ["transient", /(status|code|but got):? (429|50[0234])\b|\[(429|50[0234])\]/i],
   ["transient", /connection (reset|refused)|broken pipe|\bEOF\b|(i\/o|handshake) timeout|server closed idle/i],
 ];

@@ -23,7 +23,7 @@ export class PulumiEngine {
   private readonly state: TrackedState;
   private expiredRuns = 0;
 
-  constructor(private readonly stack: PulumiStack) {
+  constructor(readonly stack: PulumiStack) {
     this.state = new TrackedState(stack);
   }
 
@@ -88,10 +88,6 @@ export class PulumiEngine {
       state,
       entriesOf(state.exported).filter(({ urn }) => !urns.has(urn)),
     );
-  }
-
-  async removeStack(): Promise<void> {
-    await this.stack.lock.run(["stack", "rm", "--yes", `--stack=${this.stack.name}`]);
   }
 
   private unlessHopeless(failure: Failure | undefined): Failure | undefined {

@@ -40,6 +40,6 @@ export class PulumiEngines implements Engine {
   }
 
   removeStack(stack: string): Promise<void> {
-    return this.engines.get(stack)!.removeStack();
+    return this.engines.get(stack)!.stack.remove();
   }
 }

@@ -1,7 +1,8 @@
 // Who holds a stack, as each kind of backend tells it. A recent CLI's preview takes no lock, and so shows none.
 import { messageOf } from "../../model/errors.js";
-import { asList, textAt, valueAt } from "../../model/values.js";
+import { textAt, valueAt } from "../../model/values.js";
 import { age } from "../../model/words.js";
+import type { PulumiCli } from "./cli.js";
 
 export interface Lock {
   readonly user?: string;
@@ -11,8 +12,6 @@ export interface Lock {
   /** What an update on Pulumi Cloud was started with. */
   readonly message?: string;
 }
-
-type Command = (args: string[]) => Promise<string>;
 
 export function describeLock({ user = "someone", host, pid, since }: Lock): string {
   return `${user}${host ? `@${host}` : ""}${pid ? ` (process ${pid})` : ""}${since ? `, since ${age(since)} ago` : ""}`;
@@ -37,16 +36,16 @@ export function locksInError(text: string): Lock[] | undefined {
 }
 
 /** Renaming a stack to its own name takes the lock, and is then refused with nothing changed. */
-export async function locksInBucket(run: Command, stack: string): Promise<Lock[]> {
+export async function locksInBucket(run: (args: string[]) => Promise<string>, stack: string): Promise<Lock[]> {
   const answer = await run(["stack", "rename", stack, `--stack=${stack}`]).catch(messageOf);
   const locks = locksInError(answer) ?? (/already exists/.test(answer) ? [] : undefined);
   if (!locks) throw new Error(answer);
   return locks;
 }
 
-export async function updatesInProgress(run: Command, stack: string): Promise<Lock[]> {
-  const [latest] = asList(JSON.parse(await run(["stack", "history", "--json", "--page-size=1", `--stack=${stack}`])));
+export async function updatesInProgress(cli: PulumiCli, stack: string): Promise<Lock[]> {
+  const latest = await cli.latestUpdate(stack);
   if (textAt(latest, "result") !== "in-progress") return [];
-  const user = /Requested By: (.+)/.exec(await run(["stack", `--stack=${stack}`]).catch(() => ""))?.[1];
+  const user = /Requested By: (.+)/.exec(await cli.run(["stack", `--stack=${stack}`]).catch(() => ""))?.[1];
   return [{ user, since: textAt(latest, "startTime"), message: textAt(latest, "message") }];
 }

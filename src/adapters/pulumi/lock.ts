@@ -95,7 +95,7 @@ export class StackLock {
   private async holders(): Promise<Lock[]> {
     const { stack, cli, backend } = this;
     if (backend.folder) return (await backend.folder.locks()).map(lockInFile);
-    if (/^https?:/.test(backend.url)) return updatesInProgress((args) => cli.run(args), stack);
+    if (/^https?:/.test(backend.url)) return updatesInProgress(cli, stack);
     return locksInBucket((args) => this.noted(args, {}, cli), stack);
   }
 

@@ -9,8 +9,9 @@ import type { PulumiCli } from "./cli.js";
 import { StackFolder } from "./file-backend.js";
 import { StackLock } from "./lock.js";
 import type { Project } from "./project.js";
+import type { Removals } from "./removals.js";
 import { Secrets } from "./secrets.js";
-import { type Entry, type Export, entriesOf, pendingWarnings, readResources } from "./state.js";
+import { type Entry, type Export, entriesOf, pendingUrns, pendingWarnings, readResources } from "./state.js";
 import { versionOf } from "./targets.js";
 import { type Vault, vaultOf } from "./vault.js";
 
@@ -28,6 +29,9 @@ export class PulumiStack {
   /** Absent if it is neither the caller's nor declared. */
   readonly project: Project | undefined;
   readonly warnings: readonly string[];
+  /** Whether a run was killed in the middle of a delete. */
+  readonly wasDeleting: boolean;
+  private readonly removals: Removals;
 
   /** `resources` and `revision` stay as they were when the stack was opened. The resources have their secrets. */
   private constructor(
@@ -45,16 +49,15 @@ export class PulumiStack {
     this.vault = vaultOf(name, id, exported.deployment?.secrets_providers, (dir) => backend.cliAt(dir));
     this.project = backend.projectOf(name);
     this.warnings = [...notes, ...pendingWarnings(exported)];
+    this.wasDeleting = pendingUrns(exported, "deleting").length > 0;
+    this.removals = backend.removals;
   }
 
   static async open(name: string, backend: Backend): Promise<PulumiStack> {
     const cli = await backend.cliFor(name);
     const refuse = async (error: unknown) => Promise.reject(await cli.refusalFor(name, messageOf(error)));
     const [url, id] = [await backend.url().catch(refuse), backend.idOf(name)];
-    const [files, folder] = [
-      new StackFiles({ backend: url, ...id }),
-      await StackFolder.find(await backend.absoluteUrl(), id),
-    ];
+    const [files, folder] = [await backend.filesOf(name), await StackFolder.find(await backend.absoluteUrl(), id)];
     const lock = new StackLock(name, cli, files, { url, folder });
     // Before the state is read, as a killed run's engine may still be writing it.
     await backend.claims?.take(name, files);
@@ -89,6 +92,12 @@ export class PulumiStack {
       return protect === undefined ? entry : { ...entry, protect };
     });
     await this.edit(state, flagged);
+  }
+
+  /** Refused unless it is empty. */
+  async remove(): Promise<void> {
+    await this.removals.note(this.name);
+    await this.lock.run(["stack", "rm", "--yes", `--stack=${this.name}`]);
   }
 
   /** Gives the state as it then is. Nothing is written if nothing changes. */

@@ -106,15 +106,16 @@ export function readResources(exported: Export, stack: string, secrets: Secrets)
   });
 }
 
+export const pendingUrns = (exported: Export, type: "creating" | "deleting"): string[] =>
+  asList(exported.deployment?.pending_operations)
+    .filter((operation) => valueAt(operation, "type") === type)
+    .map((operation) => textAt(operation, "resource", "urn") ?? "");
+
 /** A create that was cut short may have left something that no state holds, and a delete may have gone through. */
 export function pendingWarnings(exported: Export): string[] {
-  const pending = (type: string) =>
-    asList(exported.deployment?.pending_operations)
-      .filter((operation) => valueAt(operation, "type") === type)
-      .map((operation) => textAt(operation, "resource", "urn") ?? "");
-  const deleting = pending("deleting").map((urn) => splitUrn(urn).name);
+  const deleting = pendingUrns(exported, "deleting").map((urn) => splitUrn(urn).name);
   return [
-    ...pending("creating").map(
+    ...pendingUrns(exported, "creating").map(
       (urn) => `An interrupted update was creating ${urn}. If that exists, it is in no state and stays.`,
     ),
     ...(deleting.length > 0 ? [`An interrupted run was deleting ${listOf(deleting)}, which may be gone already.`] : []),

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { waitFor } from "../../sandbox/processes.js";
-import { succeeded } from "../harness.js";
-import { gatedStack, hasEnded, kill } from "./scene.js";
+import { assertRefused, succeeded } from "../harness.js";
+import { gatedStack, hasEnded, kill, thing } from "./scene.js";
 
 export async function oneSignalLetsTheDeleteFinishAndStartsNoMore({ backend }) {
   const stack = gatedStack(backend, "signal");
@@ -68,4 +68,19 @@ export async function anEngineThatIsKilledAloneLeavesNoLock({ backend }) {
   const { code, stdout } = await running;
   assert.deepEqual([code, stack.left(), stack.locks()], [1, ["base", "middle"], []], stdout);
   assert.match(stdout, /Remains: Thing middle.*the Pulumi CLI was killed/);
+}
+
+export async function theSameCommandStillSelectsWhatItRemovedOrMadeYoung({ backend }) {
+  const stack = gatedStack(backend, "old");
+  const refusal = `${stack.cwd}/refusal`;
+  writeFileSync(refusal, "");
+  stack.add("old", { only: thing({ outputs: { failsWhile: refusal } }) }, { hoursAgo: 100 });
+  stack.add("older", { only: thing() }, { hoursAgo: 200 });
+  const args = ["--stack", "older", "--older-than", "72h", "--remove"];
+  assert.deepEqual([(await stack.destroy(args)).code, stack.left(), stack.names("older")], [1, ["only"], undefined]);
+
+  rmSync(refusal);
+  succeeded(await stack.destroy(args));
+  assert.equal(stack.left(), undefined);
+  assertRefused(await stack.destroy(args), /There is no stack named old/);
 }
