@@ -2,4 +2,5 @@
 import { test } from "node:test";
 import { chaosOnAws } from "./chaos/aws.js";
 
-for (const seed of [1, 2]) test(`chaos on AWS, seed ${seed}`, (t) => chaosOnAws(t, seed));
+// The first has a live API, and the second a dead one.
+for (const seed of [1, 6]) test(`chaos on AWS, seed ${seed}`, (t) => chaosOnAws(t, seed));

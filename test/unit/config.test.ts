@@ -66,7 +66,7 @@ const REFUSED = [
   [FULL.replace("select: old", "selct: old"), /:7: unknown key "selct". Did you mean select\?/],
   [FULL.replace("mark: external", "mark: protect"), /:8: mark must be one of .* Did you mean protected\?/],
   [FULL.replace("Ignore", "ignore"), /:10: VPC must be one of .* Did you mean Ignore\?/],
-  [FULL.replace("select: old", "select: 007"), /:7: select must be string. Put it in quotes/],
+  [FULL.replace("select: old", "select: 007"), /:7: select must be text. Put it in quotes/],
   [FULL.replace("select: old", "select: *-old"), /starts with \* needs quotes|:7: /],
   [FULL.replace("version: 1", "version: 2\nfuture: true"), /:2: a newer cluster-teardown/],
   [FULL.replace("version: 1\n", ""), /"version" is missing/],
@@ -76,7 +76,7 @@ const REFUSED = [
   [FULL.replace("dev-eu,", "dev-eu, externalDnsOwnerId: default,"), /:12: externalDnsOwnerId cannot be "default"/],
   [FULL + OPERATORS.replace("db/operator", "operator"), /:14: deployment cannot be .* as NAMESPACE.NAME/],
   [FULL + OPERATORS.replace("example.com/Database", "databases"), /:14: each item of waitFor .* as GROUP.Kind/],
-  ["- a\n", /:1: the file must be object/],
+  ["- a\n", /:1: the file must be a map of `key: value` lines\.$/],
 ];
 test("a fault is refused with its line", async () => {
   for (const [text, message] of REFUSED) await assert.rejects(open(text), { name: "Refusal", message });

@@ -9,6 +9,15 @@ const SCHEMA = new URL("../../../teardown.schema.json", import.meta.url);
 const ajv = new Ajv({ allErrors: true, verbose: true, allowUnionTypes: true });
 const validate = ajv.compile(JSON.parse(readFileSync(SCHEMA, "utf8")) as object);
 
+const TYPE_WORDS: Readonly<Record<string, string>> = {
+  object: "a map of `key: value` lines",
+  array: "a list",
+  string: "text",
+  integer: "a whole number",
+  number: "a number",
+  boolean: "true or false",
+};
+
 function describe({ keyword, params, parentSchema, data, message }: ErrorObject, field: string): string {
   const allowed = textsIn(params.allowedValues);
   switch (keyword) {
@@ -27,8 +36,13 @@ function describe({ keyword, params, parentSchema, data, message }: ErrorObject,
     case "not":
     case "pattern":
       return `${field} cannot be ${JSON.stringify(data)}. ${String(valueAt(parentSchema, "description"))}`;
+    case "type": {
+      const wanted = textsIn(params.type).flatMap((type) => TYPE_WORDS[type] ?? []);
+      const needsQuotes = params.type === "string" && typeof data !== "object";
+      return `${field} must be ${wanted.join(" or ")}.${needsQuotes ? " Put it in quotes." : ""}`;
+    }
     default:
-      return `${field} ${message}.${params.type === "string" && typeof data !== "object" ? " Put it in quotes." : ""}`;
+      return `${field} ${message}.`;
   }
 }
 
