@@ -17,6 +17,8 @@ export function addGc(program: Command): Command {
     .option("--cluster-name <name>", "the name that its controllers wrote", once)
     .option("--network <id>", "the VPC or OpenStack network that it was on", once)
     .option("--external-dns-owner-id <id>", "also take the DNS records with this owner", once)
+    .option("--external-dns-txt-prefix <text>", "the --txt-prefix of that external-dns", once)
+    .option("--external-dns-txt-suffix <text>", "its --txt-suffix", once)
     .option("--delete-volumes", "also delete its disks and snapshots")
     .optionsGroup("Secrets whose soft owner is gone:");
   return addAccessFlags(command)

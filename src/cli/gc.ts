@@ -35,9 +35,9 @@ const collectSecrets = (flags: GcFlags, options: GcSecretsPlanOptions) =>
 const isGiven = (options: object) => Object.values(options).some((value) => value !== undefined);
 
 export async function gcCommand(flags: GcFlags): Promise<number> {
-  const { clusterName, network, externalDnsOwnerId, deleteVolumes } = flags;
+  const { clusterName, network, externalDnsOwnerId, externalDnsTxtPrefix, externalDnsTxtSuffix, deleteVolumes } = flags;
   const { kubeconfig, context, inCluster, namespace: namespaces, convert, watch } = flags;
-  const cloud = { clusterName, network, externalDnsOwnerId, deleteVolumes };
+  const cloud = { clusterName, network, externalDnsOwnerId, externalDnsTxtPrefix, externalDnsTxtSuffix, deleteVolumes };
   const secrets = { kubeconfig, context, inCluster, namespaces, convert, watch };
   if (isGiven(cloud) && isGiven(secrets))
     throw new Refusal("gc either sweeps a cloud or collects secrets. Give the flags of only one.");

@@ -15,17 +15,23 @@ export interface Span {
 /** What held the run up: from the last step to end, back through the predecessor that ended last. */
 function slowestChain({ resources, steps }: Plan, spans: ReadonlyMap<string, Span>): Set<string> {
   const after = new Map([...resources, ...steps].map((node) => [node.id, node.after]));
+  const stackOf = new Map(resources.filter(({ urn }) => urn).map(({ id, stack }) => [id, stack]));
+  // A stack's engine takes one wave of deletes at a time, whatever the graph would allow.
+  const earlierWaves = (id: string) =>
+    [...stackOf.keys()].filter(
+      (other) => stackOf.get(other) === stackOf.get(id) && (spans.get(other)?.end ?? Infinity) < spans.get(id)!.start,
+    );
   const chain = new Set<string>();
   for (let candidates: Iterable<string> = spans.keys(); ;) {
     // Barriers and bookkeeping have no span, so what they waited for stands in.
     const seen = new Set(candidates);
     for (const id of seen) if (!spans.has(id)) for (const earlier of after.get(id) ?? []) seen.add(earlier);
     // A release is written down at the very end, and holds nothing up.
-    const timed = [...seen].filter((id) => (spans.get(id)?.outcome ?? "released") !== "released");
+    const timed = [...seen].filter((id) => !chain.has(id) && (spans.get(id)?.outcome ?? "released") !== "released");
     if (timed.length === 0) return chain;
     const last = timed.reduce((one, other) => (spans.get(other)!.end > spans.get(one)!.end ? other : one));
     chain.add(last);
-    candidates = after.get(last) ?? [];
+    candidates = [...(after.get(last) ?? []), ...earlierWaves(last)];
   }
 }
 

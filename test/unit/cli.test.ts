@@ -6,6 +6,7 @@ import { parseDuration } from "../../src/cli/flags.js";
 import { createProgram } from "../../src/cli/program.js";
 import { painterFor, show } from "../../src/cli/terminal.js";
 import { planText } from "../../src/views/plan-view.js";
+import { recordTimeline } from "../../src/views/timeline.js";
 import { checkOptions } from "../../src/model/options.js";
 import { planOf } from "./states.js";
 
@@ -98,4 +99,28 @@ test("each command's help fits 80 and 50 columns", () => {
       for (const line of command.helpInformation().split("\n").slice(1)) assert.ok(line.length <= width, line);
     }
   }
+});
+
+test("the report page's critical path goes through the slow delete that held a wave up", (t) => {
+  const plan = planOf({ vpc: ["vpc"], subnet: ["subnet", { on: ["vpc"] }], slow: ["instance"], quick: ["role"] });
+  const timeline = recordTimeline();
+  timeline.onEvent({ type: "plan", plan });
+  let now;
+  t.mock.method(performance, "now", () => now);
+  for (const [name, start, end] of [
+    ["subnet", 0, 1],
+    ["quick", 0, 2],
+    ["slow", 0, 9],
+    ["vpc", 10, 11],
+  ]) {
+    const subject = plan.resources.find((each) => each.name === name);
+    now = start;
+    timeline.onEvent({ type: "started", subject });
+    now = end;
+    timeline.onEvent({ type: "finished", subject, outcome: "deleted" });
+  }
+  assert.throws(() => timeline.html(), /has not been given/);
+  const lists = { deleted: [], released: [], kept: [], remaining: [], vanished: [], warnings: [] };
+  timeline.onEvent({ type: "report", report: { ...lists, outcome: "complete", verified: {}, elapsedMs: 11 } });
+  assert.deepEqual(timeline.html().match(/(?<=critical"><td>.*<\/span> )\w+/g), ["slow", "vpc"]);
 });
