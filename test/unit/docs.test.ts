@@ -8,8 +8,8 @@ import * as library from "../../src/index.js";
 import { PAGES, blocksIn, commandsIn, textOf } from "../docs.js";
 import { REPO } from "../sandbox/repo.js";
 
-/** Other programs' flags, which the docs name on their own. */
-const FOREIGN = ["--txt-owner-id", "--txt-prefix", "--txt-suffix", "--policy-pack-config", "--setup-only"];
+/** Commander's own flag and other programs', which the docs name on their own. */
+const FOREIGN = /^--(txt-.*|policy-pack.*|setup-only|help)$/;
 
 const { scripts } = JSON.parse(textOf("package.json"));
 const { commands, options } = createProgram();
@@ -79,7 +79,7 @@ test("the docs name every flag and every export, and no flag that is not there",
   const spans = PAGES.flatMap(spansIn).filter((span) => start.test(span));
   const named = spans.flatMap((span) => span.match(/--[a-z][a-z-]*/g) ?? []);
   assert.deepEqual(
-    named.filter((flag) => ![...FLAGS, ...FOREIGN, "--help"].includes(flag)),
+    named.filter((flag) => !FLAGS.includes(flag) && !FOREIGN.test(flag)),
     [],
   );
   const everywhere = new Set(PAGES.flatMap((page) => textOf(page).match(/--[a-z][a-z-]*/g)));
