@@ -8,7 +8,7 @@ import { isManaged } from "../../src/adapters/aws/interfaces.js";
 import { storedKubeconfig } from "../../src/model/stored-kubeconfig.js";
 import { findClusters } from "../../src/plan/clusters.js";
 import { DESTROY_ACTIONS } from "../aws-policies.js";
-import { CLUSTER, kubeconfigFor, planOf, precedes, resourcesOf, secret } from "./states.js";
+import { CLUSTER, decideOn, kubeconfigFor, planOf, precedes, resourcesOf, secret } from "./states.js";
 
 test("the documented policies allow each call that the code can make, and no other", () => {
   const folder = fileURLToPath(new URL("../../src/adapters/aws", import.meta.url));
@@ -84,6 +84,13 @@ test("external-dns's TXT records claim exactly their own records", () => {
     );
     assert.equal(shown.join(" and "), expected, name);
   }
+});
+
+test("what is declared about external-dns reaches the sweep, and a rerun's", () => {
+  const dns = { externalDnsOwnerId: "dev-eu", externalDnsTxtPrefix: "txt.", externalDnsTxtSuffix: "-txt" };
+  const memoryWith = (options) => decideOn(resourcesOf(CLUSTER), options).ending[0].memory;
+  const first = memoryWith({ declaredClusters: [{ name: "dev", stack: "dev", ...dns }] });
+  for (const memory of [first, memoryWith({ remembered: [first] })]) assert.deepEqual({ ...memory, ...dns }, memory);
 });
 
 test("an interface counts as AWS's by the fields that moto cannot set", () => {
