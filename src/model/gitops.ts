@@ -3,7 +3,7 @@ import { type KubeObject, fullName, groupOf, shortKind } from "./kube-object.js"
 import { type Props, asList, isProps, textAt, valueAt } from "./values.js";
 
 /** The note on a suspended object: the stack that suspended it, and what the setting was, as JSON. */
-export const SUSPENDED_KEY = "teardown.v1.suspended";
+const SUSPENDED_KEY = "teardown.v1.suspended";
 
 const TRACKING_KEY = "argocd.argoproj.io/tracking-id";
 const APPLICATION = "argoproj.io/Application";

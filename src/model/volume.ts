@@ -3,7 +3,7 @@ import { type KubeObject, fullName } from "./kube-object.js";
 import { type Props, textAt } from "./values.js";
 
 /** The note on a volume that a teardown has set to Retain. It holds the UID of the claim of that time. */
-export const RETAINED_KEY = "teardown.v1.retained-for";
+const RETAINED_KEY = "teardown.v1.retained-for";
 
 const UNITS = ["", "K", "M", "G", "T", "P", "E"];
 

@@ -1,11 +1,12 @@
 // What happens inside an ending cluster: what is drained, and which objects simply end with it.
 import type { Choices } from "../model/choices.js";
+import { idsOf } from "../model/collections.js";
 import type { JudgedLeftover } from "../model/decision.js";
 import { Refusal } from "../model/errors.js";
 import type { Cluster, Facts } from "../model/facts.js";
 import { reachable } from "../model/graph.js";
 import type { PlannedResource, Reason } from "../model/plan.js";
-import type { Resource } from "../model/resource.js";
+import { type Resource, isKubernetesObject } from "../model/resource.js";
 import type { Removal } from "../model/site-work.js";
 import type { Context } from "./context.js";
 import { bodyOf, hasLostItsMachines } from "./fate.js";
@@ -61,7 +62,16 @@ export function planInCluster(
   );
 
   const withinCluster: Needs = (from) => needs(from).filter(({ to }) => clusterOf(to) === cluster);
-  const released = spreadKeeping(spared, withinCluster, () => []);
+  // The engine skips these only in the run that deletes the cluster, and the order puts them in an earlier one.
+  const goesWithCluster = ({ deletedWith }: Resource) => {
+    const target = state.get(deletedWith);
+    return !!target && !isKubernetesObject(target) && isDeleted(target);
+  };
+  const drained = new Set(idsOf(workloads));
+  const skipped = objects
+    .filter((object) => isDeleted(object) && goesWithCluster(object) && !drained.has(object.id))
+    .map((object): [Resource, Reason] => [object, { code: "owned", message: "it has deletedWith" }]);
+  const released = spreadKeeping([...skipped, ...spared], withinCluster, () => []);
   // A self-managed cluster has no API once its machines are gone.
   const machines = cluster.resource ? [] : bodyOf(cluster);
   const outlastMachines = reachable(machines, (from) =>

@@ -25,7 +25,7 @@ const entry = (type: string, name: string, rest: Partial<Resource> = {}): Resour
   ...rest,
 });
 
-export function orphanOn(networkId: string, name: string, externalDnsOwnerId?: string): Orphan {
+export function orphanOn(networkId: string, name: string): Orphan {
   const cloud = networkId.startsWith("vpc-") ? "aws" : "openstack";
   const provider = entry(`pulumi:providers:${cloud}`, "default");
   const place = { provider: provider.id };
@@ -39,7 +39,7 @@ export function orphanOn(networkId: string, name: string, externalDnsOwnerId?: s
   const network = object(KINDS[cloud].network, networkId);
   return {
     cluster: {
-      ...{ id: name, name, stack: "", managed: false, externalDnsOwnerId, places: [place], networks: [networkId] },
+      ...{ id: name, name, stack: "", managed: false, places: [place], networks: [networkId] },
       ...{ members: [], providers: [], machines: [], loadBalancers: [] },
     },
     entries: [provider, entry(network.type, networkId, { cloudId: networkId, external: true, provider: provider.id })],

@@ -1,6 +1,7 @@
 import { groupBy } from "../model/collections.js";
 import { kindKey, roleOf } from "../model/kinds/index.js";
 import { KIND } from "../model/kube-object.js";
+import { cloudOf } from "../model/places.js";
 import { type Resource, isBookkeeping } from "../model/resource.js";
 import { label, listOf } from "../model/words.js";
 import type { Context } from "./context.js";
@@ -32,6 +33,8 @@ export function warningsAbout(context: Context, judgement: Judgement): string[] 
     (cluster) => !fates.get(cluster)!.ending && bodyOf(cluster).some((part) => deleted.has(part)),
   );
   const unchecked = [...deleted].filter(({ provider }) => facts.live?.unproven.includes(provider ?? "")).map(label);
+  const maySweep = context.choices.sweep !== "off" && state.resources.some(cloudOf);
+  const placeless = facts.clusters.filter((each) => maySweep && fates.get(each)!.ending && each.places.length === 0);
   const unlisted = facts.live?.inventoryFailure;
   return [
     ...[facts, marks, overrides, selection].flatMap(({ warnings }) => warnings),
@@ -39,6 +42,10 @@ export function warningsAbout(context: Context, judgement: Judgement): string[] 
     ...shrinking.map(
       (cluster) =>
         `Cluster ${cluster.name} loses machines but lives on (${fates.get(cluster)!.why}), so it is neither drained nor swept.`,
+    ),
+    ...placeless.map(
+      ({ name }) =>
+        `The state does not say where cluster ${name} ran, so nothing is swept. gc --cluster-name and --network sweeps for it.`,
     ),
     ...(unchecked.length > 0
       ? [`The state has no UID to check that your kubeconfig leads to the cluster of ${listOf(unchecked)}.`]

@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import { readdirSync, symlinkSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { addInstance } from "../sandbox/aws/leftovers.js";
+import { loadBalancerName } from "../sandbox/aws/service-load-balancer.js";
 import { freePorts } from "../sandbox/processes.js";
 import { listCloud, writesTo } from "./cloud.js";
 import { useDevScenario } from "./dev-scenario.js";
@@ -113,6 +115,23 @@ test("a missing plugin is found before the drain", async () => {
   );
 });
 
+test("in a cluster that lives on, a Service stays if its load balancer also serves another cluster", async () => {
+  const { metadata } = (await api.services()).find((each) => each.metadata.name === "storefront");
+  const LoadBalancerName = loadBalancerName(metadata.uid);
+  const { LoadBalancerDescriptions } = await aws.elb.describeLoadBalancers({ LoadBalancerNames: [LoadBalancerName] });
+  const { InstanceId } = await addInstance(aws, { subnets: LoadBalancerDescriptions[0].Subnets }, sandbox.image);
+  const stranger = { LoadBalancerName, Instances: [{ InstanceId }] };
+  await aws.elb.registerInstancesWithLoadBalancer(stranger);
+  await assertChangesNothing(async () => {
+    const { plan } = succeeded(await dev.destroy("--only", "storefront"));
+    const { action, reason } = plan.resources.find(({ name }) => name === "storefront");
+    assert.deepEqual([plan.clusters[0].ending, action, reason.code], [false, "keep", "shared"]);
+    assert.match(reason.message, /its load balancer must stay: it also serves another cluster/);
+  });
+  await aws.elb.deregisterInstancesFromLoadBalancer(stranger);
+  await aws.ec2.terminateInstances({ InstanceIds: [InstanceId] });
+});
+
 test("with the cluster alive, destroy drains it and leaves only what must stay", async () => {
   const callsBefore = proxy.calls.length;
   const { events, report, output } = succeeded(await dev.destroy());
@@ -153,6 +172,11 @@ test("with the cluster alive, destroy drains it and leaves only what must stay",
     done.filter((name) => order.includes(name)),
     order,
   );
+  const isWayIn = ({ type, subject }) => type === "started" && /:(Route|\w+Rule|InternetGateway)$/.test(subject.type);
+  const lastInside = events.findLastIndex(
+    ({ type, subject }) => type === "finished" && subject.type.startsWith("kube"),
+  );
+  assert.ok(events.findIndex(isWayIn) > lastInside, "rules and routes outlast the work inside");
   assert.deepEqual(report.verified, { gone: 18, surviving: 5 });
   assert.ok(!output.includes(token));
 });

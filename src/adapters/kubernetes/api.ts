@@ -3,30 +3,17 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type KubeObject, ORPHANS_KEY, type ObjectName, groupOf } from "../../model/kube-object.js";
 import type { ClusterApi, Discovery, Scope, ServedKind, SoftSecret } from "../../model/kubernetes.js";
 import { type Props, asList, textAt, valueAt } from "../../model/values.js";
-import { basePath, discover } from "./discovery.js";
+import { discover } from "./discovery.js";
 import type { Access } from "./kubeconfig.js";
-import { READ_IN_FULL, toObject } from "./objects.js";
+import { toObject } from "./objects.js";
 import { type Reply, refusal, saysChanged, saysGone } from "./replies.js";
+import { requestFor } from "./requests.js";
 import { Outdated, retrying } from "./retry.js";
 import { judgeSecret } from "./soft-secrets.js";
-import { type Request, TIMING, Transport } from "./transport.js";
+import { TIMING, Transport } from "./transport.js";
 import { followChanges } from "./watch.js";
 
 const PAGE_SIZE = "500";
-
-function requestFor(served: ServedKind, verb: string, { namespace, name }: Partial<ObjectName>): Request {
-  const { kind, version, plural, namespaced } = served;
-  const group = groupOf(kind);
-  const within = namespaced && namespace ? `/namespaces/${encodeURIComponent(namespace)}` : "";
-  const metadataOnly = `application/json;as=PartialObjectMetadata${verb === "list" ? "List" : ""};g=meta.k8s.io;v=v1`;
-  const where = within ? ` in namespace ${namespace}` : namespaced ? " in all namespaces" : "";
-  return {
-    path: `${basePath(group, version)}${within}/${plural}${name ? `/${encodeURIComponent(name)}` : ""}`,
-    accept: READ_IN_FULL.has(kind) ? undefined : `${metadataOnly},application/json`,
-    gives: verb === "list" ? "items" : undefined,
-    needs: `${verb} ${plural}${group === "core" ? "" : `.${group}`}${where}`,
-  };
-}
 
 export class KubernetesApi implements ClusterApi {
   readonly server: string;

@@ -5,6 +5,7 @@ import { KIND } from "../../model/kube-object.js";
 import type { Discovery, ServedKind } from "../../model/kubernetes.js";
 import { asList, textAt, textsIn, valueAt } from "../../model/values.js";
 import type { Reply } from "./replies.js";
+import { basePath } from "./requests.js";
 import { Hitch, retrying } from "./retry.js";
 import type { Transport } from "./transport.js";
 
@@ -18,9 +19,6 @@ interface GroupVersion {
   readonly version: string;
   readonly resources?: unknown[];
 }
-
-export const basePath = (group: string, version: string): string =>
-  group === "core" ? `/api/${version}` : `/apis/${group}/${version}`;
 
 function fromAggregated(json: unknown): GroupVersion[] {
   return asList(valueAt(json, "items")).flatMap((item) =>

@@ -16,7 +16,7 @@ const TOKEN = /\b(eyJ[\w-]+\.|k8s-aws-v1\.)[\w.-]+/g;
 
 function secretsOf({ user }: Access): string[] {
   const args = textsIn(valueAt(user.exec, "args")).flatMap((arg) => arg.split(/(?<=^-[\w-]+)=/));
-  const named = [
+  const named: (readonly [string, unknown])[] = [
     ...variablesOf(user.exec),
     ...Object.entries(valueAt(user.authProvider, "config") ?? {}),
     ...args.flatMap((arg, index) => (arg.startsWith("-") ? [[arg, args[index + 1]] as const] : [])),

@@ -18,7 +18,7 @@ export class Hitch extends Failure {
 /** The request rests on what the server has since dropped: a version of a kind, or the start of a listing. */
 export class Outdated extends Hitch {}
 
-export interface Retrying {
+interface Retrying {
   readonly when: (failure: Failure) => boolean;
   readonly firstPauseMs: number;
   readonly signal?: AbortSignal;

@@ -7,6 +7,7 @@ import { Failure, messageOf } from "../../model/errors.js";
 import type { Access } from "./kubeconfig.js";
 import { Login } from "./login.js";
 import { type Reply, type Speaker, holds, noAnswer, parsed, refusal } from "./replies.js";
+import type { Request } from "./requests.js";
 import { Hitch, Outdated, retrying } from "./retry.js";
 
 const MOST_REQUESTS_AT_ONCE = 24;
@@ -19,20 +20,6 @@ export const TIMING = {
   /** Between two listings, once a watch has ended or where it is not allowed. */
   relistPauseMs: 1000,
 };
-export type Timing = typeof TIMING;
-
-export interface Request {
-  readonly method?: "GET" | "PATCH" | "DELETE";
-  readonly path: string;
-  readonly query?: Readonly<Record<string, string | undefined>>;
-  readonly accept?: string;
-  readonly body?: unknown;
-  /** A field that a whole answer has. Default: `kind`. */
-  readonly gives?: string;
-  /** The permission that it takes, such as `list services`. */
-  readonly needs?: string;
-  readonly signal?: AbortSignal;
-}
 
 export class Transport implements Speaker {
   readonly server: string;
@@ -42,7 +29,7 @@ export class Transport implements Speaker {
 
   constructor(
     access: Access,
-    readonly timing: Timing,
+    readonly timing: typeof TIMING,
   ) {
     this.server = access.cluster.server.replace(/\/\/[^/]*@/, "//");
     if (!URL.canParse(this.server)) throw new Failure("forbidden", "the kubeconfig's server is not a URL");

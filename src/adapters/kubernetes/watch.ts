@@ -2,7 +2,8 @@
 import { createInterface } from "node:readline";
 import { textAt, valueAt } from "../../model/values.js";
 import { parsed } from "./replies.js";
-import type { Request, Transport } from "./transport.js";
+import type { Request } from "./requests.js";
+import type { Transport } from "./transport.js";
 
 /** A connection can die without a sign, so none is trusted for longer. */
 const LONGEST_WATCH_MS = 60_000;

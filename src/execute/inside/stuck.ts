@@ -1,6 +1,6 @@
 // Why an object does not go.
 import { Failure, asFailure } from "../../model/errors.js";
-import { KIND, type KubeObject, fullName, objectLabel } from "../../model/kube-object.js";
+import { KIND, type KubeObject, fullName } from "../../model/kube-object.js";
 import type { SiteWork } from "../../model/site-work.js";
 import { asList, textAt } from "../../model/values.js";
 import { label, listOf } from "../../model/words.js";

@@ -1,0 +1,59 @@
+// Connects as a provider in the state would, and checks that this leads to the cluster that the state means.
+import { isDefined } from "../../model/collections.js";
+import { asFailure } from "../../model/errors.js";
+import { kindFrom } from "../../model/kube-object.js";
+import { kubeconfigOf } from "../../model/kubeconfig.js";
+import type { NoAccess } from "../../model/kubernetes.js";
+import { type Resource, property } from "../../model/resource.js";
+import { textAt } from "../../model/values.js";
+import { KubernetesApi } from "./api.js";
+import { loadKubeconfig } from "./kubeconfig.js";
+import { Hitch } from "./retry.js";
+
+interface Connection {
+  readonly api?: KubernetesApi;
+  readonly problem?: NoAccess;
+  /** Whether it is known to lead to the cluster that the state means. */
+  readonly proven: boolean;
+  readonly mismatched: readonly string[];
+}
+
+export function noAccess(error: unknown): NoAccess {
+  const failure = asFailure(error);
+  return { state: failure.retryable && !(failure instanceof Hitch) ? "unreachable" : "denied", why: failure.message };
+}
+
+/** For each object with a UID in the state: whether the API has one of that name, and whether it is that very one. */
+async function compareUids(api: KubernetesApi, entries: readonly Resource[]) {
+  const compare = async (entry: Resource) => {
+    const [apiVersion, kind, uid] = [["apiVersion"], ["kind"], ["metadata", "uid"]].map((path) =>
+      property(entry, ...path),
+    );
+    if (!apiVersion || !kind || !uid) return undefined;
+    const [name, namespace] = entry.cloudId?.split("/").reverse() ?? [];
+    const live = name ? await api.get({ kind: kindFrom(apiVersion, kind), name, namespace }) : undefined;
+    return { id: entry.id, exists: !!live, same: live?.uid === uid };
+  };
+  return (await Promise.all(entries.map(compare))).filter(isDefined);
+}
+
+export async function connect(provider: Resource, objects: readonly Resource[], workDir: string): Promise<Connection> {
+  const source = {
+    ...kubeconfigOf(provider),
+    context: textAt(provider.inputs, "context"),
+    cluster: textAt(provider.inputs, "cluster"),
+  };
+  try {
+    const api = new KubernetesApi(loadKubeconfig(source, workDir));
+    await api.ping();
+    if (source.text) return { api, proven: true, mismatched: [] };
+    // A file, unlike a text in the state, may have been pointed at another cluster since.
+    const compared = await compareUids(api, objects);
+    const proven = compared.some(({ same }) => same);
+    // Some may have been deleted by hand. If none is there, this is most likely another cluster.
+    const mismatched = compared.filter(({ same, exists }) => !same && (exists || !proven)).map(({ id }) => id);
+    return { api, proven, mismatched };
+  } catch (error) {
+    return { problem: noAccess(error), proven: false, mismatched: [] };
+  }
+}
