@@ -4,7 +4,7 @@ import { readdirSync } from "node:fs";
 import { join, parse } from "node:path";
 import { parseArgs, promisify } from "node:util";
 import { scratchFolder } from "../files.js";
-import { REPO } from "./environment.js";
+import { REPO, bundlePlugin } from "./environment.js";
 import { LAYERS, addLayers } from "./layered.js";
 import { whyNoOpenStack } from "./openstack/packages.js";
 import { SandboxError, main } from "./processes.js";
@@ -72,6 +72,7 @@ await main(async () => {
   const onAws = stacks.filter((name) => name !== ON_OPENSTACK);
   const sandbox = await startSandbox(scratchFolder(), { aws: onAws.length > 0, kubernetes: onAws.length > 0 });
   try {
+    sandbox.env.SANDBOX_PROGRAM_RUNNER = await bundlePlugin("run-program");
     const results = await Promise.all([
       onAws.length === 0 || passOnAws(sandbox, onAws),
       !stacks.includes(ON_OPENSTACK) || passesOnOpenStack(sandbox),
