@@ -1,37 +1,64 @@
 // A cluster that ends, full of objects that are in no stack and of controllers that would bring them back.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { TAGS, addBalancer } from "../sandbox/aws/leftovers.js";
 import { createServiceLoadBalancer, loadBalancerName } from "../sandbox/aws/service-load-balancer.js";
 import { NODE_BOOTSTRAP } from "../sandbox/cloud-controller.js";
+import { referenceTo } from "../sandbox/kubernetes/controllers.js";
 import { claim, controller, customKind, manifest, namespace, storageClass } from "../sandbox/kubernetes/manifests.js";
 import { log } from "../sandbox/kubernetes/stand-ins.js";
 import { waitFor } from "../sandbox/processes.js";
 import { addNetwork } from "../sandbox/scenario.js";
-import { Application, Bucket, nameOf, selfHealing, useCluster } from "./cluster.js";
+import {
+  Application,
+  ApplicationSet,
+  Bucket,
+  HelmRelease,
+  Kustomization,
+  nameOf,
+  selfHealing,
+  useCluster,
+} from "./cluster.js";
 import { succeeded, useSandbox, verdictsIn } from "./harness.js";
 
 const sandbox = await useSandbox();
-const { api, aws, proxy, env } = sandbox;
+const { api, aws, proxy, kubeconfig } = sandbox;
 const { create, alive, volumeOf, disks, until, deleteBalancer } = useCluster(sandbox);
 
-const Kustomization = customKind("kustomize.toolkit.fluxcd.io/v1", "Kustomization");
-const HelmRelease = customKind("helm.toolkit.fluxcd.io/v2", "HelmRelease");
-const ApplicationSet = customKind("argoproj.io/v1alpha1", "ApplicationSet");
 const Gateway = customKind("gateway.networking.k8s.io/v1", "Gateway");
 const Broker = customKind("example.com/v1", "Broker");
 const [NodePool, NodeClaim] = ["NodePool", "NodeClaim"].map((kind) =>
   customKind("karpenter.sh/v1", kind, { scope: "Cluster" }),
 );
-const service = (path) => manifest("v1", "Service", path, { spec: { type: "LoadBalancer", ports: [{ port: 80 }] } });
+const service = (path, more = {}, metadata = {}) =>
+  manifest("v1", "Service", path, { metadata, spec: { type: "LoadBalancer", ports: [{ port: 80 }], ...more } });
+const ingressOf = (path, more = {}, metadata = {}) =>
+  manifest("networking.k8s.io/v1", "Ingress", path, {
+    metadata,
+    spec: { defaultBackend: { service: { name: "argo", port: { number: 80 } } }, ...more },
+  });
+async function served(object, { hostname }) {
+  await create(object);
+  return api.patch(object, { status: { loadBalancer: { ingress: [{ hostname }] } } }, "/status");
+}
 
 const machine = { userData: NODE_BOOTSTRAP, tags: { "kubernetes.io/cluster/full": "owned" } };
-const stack = await (await sandbox.project("network", { machine })).up();
+// No controller removes this finalizer.
+const skipped = manifest("v1", "ConfigMap", "default/skipped", { metadata: { finalizers: ["example.com/never"] } });
+const stack = await sandbox.project("machine-and-objects", {
+  machine,
+  kubeconfig,
+  objects: [service("default/declared"), skipped].map((each) => ({ ...each, marks: { withMachine: true } })),
+  releases: { chart: [service("default/helm")] },
+});
+await stack.up();
 const child = Kustomization("web/apps", { spec: { suspend: false, manifests: [service("web/flux")] } });
 const idle = selfHealing("web/idle", []);
 await create(
   [Application, Bucket, Kustomization, Gateway, Broker, NodePool, NodeClaim].map(({ definition }) => definition),
   [HelmRelease, ApplicationSet].map(({ definition }) => definition),
   [namespace("web"), storageClass("gp3", "ebs.csi.aws.com"), claim("web/data", "gp3")],
+  [storageClass("lasting", "ebs.csi.aws.com", "Retain"), claim("web/ledger", "lasting")],
   controller("web/ebs-csi", "provisioner"),
   controller("web/argocd", "gitOps", Application.settings),
   controller("web/flux", "gitOps", Kustomization.settings),
@@ -44,10 +71,10 @@ await create(
   [Gateway("web/public"), Broker("web/events"), NodePool("spot"), Bucket("web/backups"), service("web/shared")],
 );
 const [applicationSet] = await create(ApplicationSet("web/fleet", { spec: {} }));
-const { apiVersion, kind, metadata } = applicationSet;
-const ownerReferences = [{ apiVersion, kind, name: metadata.name, uid: metadata.uid }];
-await api.patch(Application("web/shop"), { metadata: { ownerReferences } });
-const drained = ["argo", "flux", "chart", "public-proxy"].map((name) => service(`web/${name}`));
+await api.patch(Application("web/shop"), { metadata: { ownerReferences: [referenceTo(applicationSet)] } });
+const drained = ["web/argo", "web/flux", "web/chart", "web/public-proxy", "default/declared", "default/helm"].map(
+  (path) => service(path),
+);
 const [shared] = await Promise.all(
   [service("web/shared"), service("web/events"), ...drained].map((each) =>
     until(each, "to get a load balancer", (live) => live?.status.loadBalancer.ingress && live),
@@ -59,53 +86,53 @@ await aws.elb.addTags({
   Tags: [{ Key: "kubernetes.io/cluster/other", Value: "shared" }],
 });
 await until(NodeClaim("spot-0"), "to exist", Boolean);
-const volume = await volumeOf(claim("web/data"));
+const [volume, retained] = await Promise.all(["web/data", "web/ledger"].map((path) => volumeOf(claim(path))));
+const [dataDisk, retainedDisk] = [volume, retained].map(({ spec }) => spec.csi.volumeHandle);
 
-// An Ingress with no finalizer, whose load balancer outlasts it.
+// The AWS Load Balancer Controller's, by class and by the old annotation. These load balancers outlast their objects.
 const [{ VPCId: vpcId, Subnets: subnets }] = (await aws.elb.describeLoadBalancers({})).LoadBalancerDescriptions;
-const { hostname } = await createServiceLoadBalancer(aws, {
-  name: "ingress",
-  service: "web/site",
-  cluster: "full",
-  vpcId,
-  subnets,
-});
-const [ingress] = await create(
-  manifest("networking.k8s.io/v1", "Ingress", "web/site", {
-    spec: { ingressClassName: "alb", defaultBackend: { service: { name: "argo", port: { number: 80 } } } },
-  }),
-);
-await api.patch(ingress, { status: { loadBalancer: { ingress: [{ hostname }] } } }, "/status");
+const lasting = {
+  "by-class": ingressOf("web/site", { ingressClassName: "alb" }),
+  "an-alb-with-a-name-of-31-letter": ingressOf(
+    "web/old",
+    {},
+    { annotations: { "kubernetes.io/ingress.class": "alb" } },
+  ),
+  nlb: service("web/nlb", { loadBalancerClass: "service.k8s.aws/nlb" }),
+};
+for (const [name, object] of Object.entries(lasting))
+  await served(
+    object,
+    await addBalancer(aws, { vpcId, subnets }, name, TAGS.balancerController("full"), {
+      Type: object.kind === "Ingress" ? "application" : "network",
+    }),
+  );
 // One that only repeats the address of a load balancer that is somebody else's.
-const neighbour = await createServiceLoadBalancer(aws, {
-  name: "neighbour",
-  service: "a/b",
-  cluster: "other",
-  ...(await addNetwork(aws)),
-});
-const [proxied] = await create(
-  manifest("networking.k8s.io/v1", "Ingress", "web/proxied", { spec: { ...ingress.spec, ingressClassName: "nginx" } }),
+const neighbour = { name: "neighbour", service: "a/b", cluster: "other", ...(await addNetwork(aws)) };
+const proxied = await served(
+  ingressOf("web/proxied", { ingressClassName: "nginx" }),
+  await createServiceLoadBalancer(aws, neighbour),
 );
-await api.patch(proxied, { status: { loadBalancer: { ingress: [{ hostname: neighbour.hostname }] } } }, "/status");
+
+test("--no-drain still makes the volumes safe", async () => {
+  const { steps } = await stack.plan("--cluster-name", "full", "--no-drain");
+  const changesOf = (wanted) => steps.filter(({ kind }) => kind === wanted).map(({ changes }) => changes);
+  assert.deepEqual([changesOf("volumes"), changesOf("drain")], [[[`set ${nameOf(volume)} to Retain`]], []]);
+});
 
 let run;
-test("the drain is not done until the cloud has let each load balancer go", async () => {
+test("all is deleted at once, and the drain is not done until the cloud has let each load balancer go", async () => {
   log.length = 0;
-  const running = stack.teardown("destroy", [
-    "--yes",
-    "--json",
-    "--cluster-name",
-    "full",
-    "--kubeconfig",
-    env.KUBECONFIG,
-  ]);
-  await waitFor(
-    "the run to wait for the cloud",
-    () => /it is gone, but the cloud still has LoadBalancer ingress/.test(running.printed.stdout),
-    300,
-  );
-  assert.deepEqual([await api.get(ingress), proxy.count("ec2:TerminateInstances")], [null, 0]);
-  await deleteBalancer("ingress");
+  const running = stack.teardown("destroy", ["--yes", "--json", "--cluster-name", "full"]);
+  const isAwaited = (name) =>
+    running.printed.stdout.includes(`it is gone, but the cloud still has LoadBalancer ${name}`);
+  const all = [...drained, ...Object.values(lasting), proxied, Gateway("web/public")];
+  await waitFor("the run to wait for the cloud", () => Object.keys(lasting).every(isAwaited), 300);
+  await waitFor("the others to go meanwhile", async () => (await alive(all)).length === 0);
+  // The controller of those load balancers may run on Karpenter's nodes.
+  assert.deepEqual([await alive([NodePool("spot")]), proxy.count("ec2:TerminateInstances")], [["NodePool spot"], 0]);
+  for (const { LoadBalancerArn } of (await aws.elbv2.describeLoadBalancers({})).LoadBalancers)
+    await aws.elbv2.deleteLoadBalancer({ LoadBalancerArn });
   const { code, stdout, output } = await running;
   const events = stdout
     .trim()
@@ -114,7 +141,12 @@ test("the drain is not done until the cloud has let each load balancer go", asyn
   run = { plan: events[0].plan, report: events.at(-1).report };
   // The shared load balancer blocks the network.
   assert.equal(code, 1, output);
-  assert.deepEqual(await alive([...drained, proxied, Gateway("web/public")]), []);
+  assert.deepEqual(await alive(all), []);
+});
+
+test("an object that is deletedWith the machine is skipped, but such a Service is drained", async () => {
+  assert.deepEqual(await alive([skipped, service("default/declared")]), [nameOf(skipped)]);
+  assert.ok(run.report.released.some(({ name }) => name === "default/skipped"));
 });
 
 test("Argo CD, Flux and a Gateway's controller bring nothing back", async () => {
@@ -144,7 +176,7 @@ test("Karpenter's nodes are terminated by Karpenter", async () => {
   );
 });
 
-test("a Service whose load balancer is shared stays, as do an outside object and the disk", async () => {
+test("a Service whose load balancer is shared stays, as do an outside object and the disks", async () => {
   const kept = [shared, Bucket("web/backups")];
   assert.deepEqual(await alive(kept), kept.map(nameOf));
   assert.deepEqual(
@@ -155,15 +187,15 @@ test("a Service whose load balancer is shared stays, as do an outside object and
     (each) => each.LoadBalancerName,
   );
   assert.deepEqual(balancers.sort(), [sharedBalancer, "neighbour"]);
-  assert.ok((await disks()).includes(volume.spec.csi.volumeHandle));
-  assert.deepEqual(
-    run.report.disks.map(({ cloudId, claim }) => [cloudId, claim]),
-    [[volume.spec.csi.volumeHandle, "web/data"]],
-  );
+  assert.deepEqual((await disks()).sort(), [dataDisk, retainedDisk].sort());
+  assert.deepEqual(Object.fromEntries(run.report.disks.map(({ cloudId, claim }) => [claim, cloudId])), {
+    "web/data": dataDisk,
+    "web/ledger": retainedDisk,
+  });
 });
 
-test("once the blocker is gone, a rerun finishes", async () => {
+test("once the blocker is gone, a rerun finishes, and --delete-volumes spares the disk that was always retained", async () => {
   await deleteBalancer(sharedBalancer);
-  succeeded(await stack.destroy("--cluster-name", "full"));
-  assert.deepEqual(await stack.names(), []);
+  succeeded(await stack.destroy("--delete-volumes"));
+  assert.deepEqual([await stack.names(), await disks()], [[], [retainedDisk]]);
 });

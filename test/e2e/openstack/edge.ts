@@ -1,20 +1,32 @@
 // The example stack, from `up` to nothing.
 import assert from "node:assert/strict";
+import { manifest } from "../../sandbox/kubernetes/manifests.js";
 import { addNetwork, addServer, addSnapshot, addVolume } from "../../sandbox/openstack/fixtures.js";
 import { listOpenStack } from "../../sandbox/openstack/listing.js";
 import { addNodeRoute, nodeOf } from "../../sandbox/openstack/nodes.js";
 import { createFloatingIp } from "../../sandbox/openstack/service-load-balancer.js";
 import { waitFor } from "../../sandbox/processes.js";
 import { succeeded, verdictsIn } from "../harness.js";
-import { beyond, byHand, leftover, ourCalls } from "./scene.js";
+import { addService, beyond, byHand, leftover, ourCalls } from "./scene.js";
 
-async function addService({ api }, name, annotations = {}, more = {}) {
-  const prefixed = Object.entries(annotations).map(([key, value]) => [`loadbalancer.openstack.org/${key}`, value]);
-  const metadata = { namespace: "default", name, annotations: Object.fromEntries(prefixed) };
-  const spec = { type: "LoadBalancer", ports: [{ port: 80 }], ...more };
-  const service = await api.apply({ apiVersion: "v1", kind: "Service", metadata, spec });
-  const served = async () => (await api.get(service)).status.loadBalancer.ingress?.[0].ip;
-  return waitFor(`a load balancer for ${name}`, served, 600, 1000);
+/** Served by the Octavia ingress controller, on an address that its author supplies. */
+async function addIngress({ api }, address) {
+  const annotations = {
+    "kubernetes.io/ingress.class": "openstack",
+    "octavia.ingress.kubernetes.io/internal": "false",
+    "octavia.ingress.kubernetes.io/floatingip": address,
+  };
+  const spec = { defaultBackend: { service: { name: "site", port: { number: 80 } } } };
+  const ingress = await api.apply(
+    manifest("networking.k8s.io/v1", "Ingress", "default/site", { metadata: { annotations }, spec }),
+  );
+  await waitFor(
+    "a load balancer for site",
+    async () => (await api.get(ingress)).status.loadBalancer.ingress,
+    600,
+    1000,
+  );
+  return ingress;
 }
 
 const managedGroups = async ({ neutron }) =>
@@ -46,8 +58,17 @@ export async function withTheClusterAlive(t, sandbox) {
     assert.deepEqual([(await managedGroups(cloud)).length, (await beyond(cloud)).length], [3, before.length]);
   });
 
+  const supplied = (await createFloatingIp(cloud)).floating_ip_address;
+  await t.test("an Ingress is not drained while its controller would delete its author's address", async () => {
+    const ingress = await addIngress(stack, supplied);
+    const { action, reason } = (await stack.plan()).resources.find(({ name }) => name === "default/site");
+    assert.deepEqual([action, reason.message], ["keep", "not drained: its address must stay: a user supplied it"]);
+    const annotations = { "octavia.ingress.kubernetes.io/keep-floatingip": "True" };
+    await stack.api.patch(ingress, { metadata: { annotations } });
+  });
+
   await t.test(
-    "destroy leaves only the volumes and the kept address, through small pages and an expired token",
+    "destroy leaves only the volumes and the kept addresses, through small pages and an expired token",
     async () => {
       const kept = await addService(stack, "kept", { "keep-floatingip": "true" });
       const volume = await addVolume(cloud, { cluster: "prod", name: "data", size: 3 });
@@ -58,10 +79,14 @@ export async function withTheClusterAlive(t, sandbox) {
       ];
 
       const { plan, report } = succeeded(await stack.destroy());
-      assert.deepEqual(await beyond(cloud, survivors), [`floatingip ${kept}`, "snapshot nightly", "volume data"]);
+      assert.deepEqual(
+        (await beyond(cloud, survivors)).sort(),
+        [`floatingip ${kept}`, `floatingip ${supplied}`, "snapshot nightly", "volume data"].sort(),
+      );
       assert.deepEqual(await stack.names(), []);
       assert.deepEqual(report.warnings, []);
-      assert.equal(verdictsIn(plan)["Service default/kept"], "delete workload");
+      for (const name of ["Service default/kept", "Ingress default/site"])
+        assert.equal(verdictsIn(plan)[name], "delete workload");
       assert.deepEqual(
         report.disks.map(({ cloudId, sizeGiB }) => [cloudId, sizeGiB]).sort(),
         [
@@ -74,7 +99,7 @@ export async function withTheClusterAlive(t, sandbox) {
         "the token did expire",
       );
       const swept = ourCalls(cloud).filter(({ method, service }) => method === "DELETE" && service === "octavia");
-      assert.deepEqual(swept, [], "the controller took its own load balancers");
+      assert.deepEqual(swept, [], "the controllers took their own load balancers");
     },
   );
 }

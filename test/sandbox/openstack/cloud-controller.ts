@@ -2,6 +2,7 @@
 // it does nothing, and finalizers, load balancers and routes stay where they are.
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { IngressController } from "./ingress-controller.js";
 import { addNodeRoute, nodeOf, podRangeOf } from "./nodes.js";
 import { createServiceLoadBalancer, deleteServiceLoadBalancer, loadBalancerName } from "./service-load-balancer.js";
 
@@ -36,9 +37,12 @@ export class OpenStackController {
   /** One Service at a time, as the real controller does by default. A failure is tried again on the next pass. */
   private async run() {
     const attempt = (work) => work.catch((error) => console.error(`OpenStack controller: ${error.message}`));
-    for (await sleep(PASS_MS); !this.stopped; await sleep(PASS_MS)) {
+    await sleep(PASS_MS);
+    const ingresses = new IngressController(this.kubernetes, this.cloud);
+    for (; !this.stopped; await sleep(PASS_MS)) {
       for (const id of this.joining) await attempt(this.join(id));
       if (this.nodes.size === 0) continue;
+      await attempt(ingresses.pass([...this.nodes.values()][0]));
       for (const service of (await attempt(this.kubernetes.services())) ?? []) {
         if (!this.stopped) await attempt(this.reconcile(service));
       }
