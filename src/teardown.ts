@@ -75,8 +75,7 @@ async function tearDown(options: DestroyOptions, operation: Operation): Promise<
   async function preflight() {
     if (!hasWork(decision.plan)) return;
     const warnings = await engine.preflight(decision, options.breakLock);
-    await journals.write(decision);
-    return warnings;
+    return [...warnings, ...(await journals.write(decision))];
   }
   const result = await execute(decision, { ...access, engine, clock, hooks }, { emit, preflight, timeoutMs, signal });
   if (result.outcome === "complete") await Promise.all([journals.clear(decision), removals.clear()]);

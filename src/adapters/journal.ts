@@ -20,6 +20,7 @@ interface Stored {
   readonly clusters: readonly ClusterMemory[];
   /** If the clusters hold a secret, the list above is empty, and this is a `Memories` as the stack encrypts it. */
   readonly sealed?: string;
+  readonly lastUpdate?: string;
 }
 
 interface Memories {
@@ -28,6 +29,9 @@ interface Memories {
 }
 
 interface Journaled {
+  readonly name: string;
+  readonly writtenAt?: string;
+  wasUpdatedAfter(time: string): Promise<boolean>;
   readonly files: StackFiles;
   readonly resources: readonly Resource[];
   readonly vault: Vault;
@@ -60,26 +64,33 @@ export class Journal {
     return JSON.parse(text) as Memories;
   }
 
-  /** How many entries have gone since a teardown began that did not end. Undefined if there is none. */
-  async deletedSince(): Promise<number | undefined> {
-    const stored = await this.loadIfCurrent();
-    return stored && stored.entries.length - this.stack.resources.length;
+  /** The stack's last update before a teardown that did not end. Undefined if there has been another since. */
+  async lastUpdate(): Promise<string | undefined> {
+    const time = textAt(await this.loadIfCurrent(), "lastUpdate");
+    return time && !(await this.stack.wasUpdatedAfter(time)) ? time : undefined;
   }
 
-  async write(memories: Memories): Promise<void> {
-    const { resources, vault } = this.stack;
+  /** Gives a warning if it had to leave the clusters out. */
+  async write({ clusters, secrets }: Memories): Promise<string[]> {
+    const { name, resources, vault, writtenAt } = this.stack;
+    const warnings: string[] = [];
     const seal = () =>
-      vault.seal(JSON.stringify(memories)).catch((error: unknown) => {
-        throw new Refusal(`Cannot encrypt the journal, which would hold a secret: ${messageOf(error)}`);
+      vault.seal(JSON.stringify({ clusters, secrets })).catch((error: unknown) => {
+        const cause = `it would hold a secret, and cannot be encrypted (${messageOf(error)})`;
+        return void warnings.push(`A rerun will know only the state of stack ${name}, and no journal: ${cause}.`);
       });
-    const content =
-      memories.secrets.length > 0 ? { clusters: [], sealed: await seal() } : { clusters: memories.clusters };
-    const stored: Stored = { formatVersion: FORMAT_VERSION, entries: resources.map(digest), ...content };
+    const stored: Stored = {
+      formatVersion: FORMAT_VERSION,
+      entries: resources.map(digest),
+      lastUpdate: (await this.lastUpdate()) ?? writtenAt,
+      ...(secrets.length > 0 ? { clusters: [], sealed: await seal() } : { clusters }),
+    };
     await this.stack.files.write(FILE, stored).catch((error: unknown) => {
       throw new Refusal(
         `Cannot write the journal: ${messageOf(error)}. Set XDG_STATE_HOME to a folder that you can write to.`,
       );
     });
+    return warnings;
   }
 
   async clear(): Promise<void> {
@@ -118,7 +129,7 @@ export class Journals {
   private readonly journals: Map<string, Journal>;
 
   constructor(
-    stacks: readonly (Journaled & { name: string })[],
+    stacks: readonly Journaled[],
     private readonly redactor: Redactor,
   ) {
     const deployed = stacks.filter(({ resources }) => resources.length > 0);
@@ -134,12 +145,13 @@ export class Journals {
     return (await Promise.all(reading)).flat();
   }
 
-  async write(decision: Decision): Promise<void> {
-    await Promise.all(
+  async write(decision: Decision): Promise<string[]> {
+    const warnings = await Promise.all(
       this.concerned(decision).map(({ journal, clusters }) =>
         journal.write({ clusters, secrets: this.redactor.secretsIn(clusters) }),
       ),
     );
+    return warnings.flat();
   }
 
   async clear(decision: Decision): Promise<void> {

@@ -21,7 +21,9 @@ function attempt(read: () => string | undefined): string | undefined {
   }
 }
 
-/** Undefined for one that has ended, even if nobody has collected it yet. */
+const ENDED = "ended";
+
+/** Undefined if it cannot be read. A process that nobody has collected yet has ended, though its id is taken. */
 const startOf = (pid: number) =>
   attempt(() => {
     if (process.platform !== "linux") {
@@ -30,7 +32,7 @@ const startOf = (pid: number) =>
     }
     const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
     const [state, ...fields] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    return state === "Z" ? undefined : fields[18];
+    return state === "Z" ? ENDED : fields[18];
   });
 
 const here = () => ({
@@ -59,8 +61,10 @@ export function liveness({
 }: ProcessId): "alive" | "perhaps" | "dead" | "elsewhere" {
   const now = here();
   if (host !== now.host) return "elsewhere";
-  if (boot !== now.boot) return "dead";
+  if (boot && now.boot && boot !== now.boot) return "dead";
   if (namespace !== now.namespace) return "elsewhere";
-  if (started === undefined) return isTaken(pid) ? "perhaps" : "dead";
-  return startOf(pid) === started ? "alive" : "dead";
+  const start = startOf(pid);
+  if (start === ENDED) return "dead";
+  if (!start || !started) return isTaken(pid) ? "perhaps" : "dead";
+  return start === started ? "alive" : "dead";
 }

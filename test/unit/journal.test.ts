@@ -50,3 +50,10 @@ test("a damaged or newer journal is refused by name", async () => {
     await assert.rejects(journal.read(), { name: "Refusal", message });
   }
 });
+
+test("a journal with a secret that cannot be encrypted is written without it, with a warning", async () => {
+  const vault = { seal: () => Promise.reject(new Error("no key")) };
+  const journal = new Journal({ name: "dev", files: filesOf("four"), resources: half, vault });
+  assert.match((await journal.write({ clusters: [memory], secrets: ["vpc-1"] })).join(), /no journal.*no key/);
+  assert.doesNotMatch(await filesOf("four").read("journal.json"), /vpc-1/);
+});

@@ -117,4 +117,6 @@ test("secrets and unmarked credentials are masked in messages", () => {
   };
   readResources(exportOf(specs), "dev", secrets);
   assert.equal(secrets.mask("bad hunter22 and unmarked-key"), "bad [secret] and [secret]");
+  secrets.add("users:\n  token: 0123456789abcdef\n");
+  assert.equal(secrets.mask("cannot parse users: token: 0123456789abcdef"), "cannot parse users: [secret]");
 });

@@ -6,7 +6,6 @@ import type { Tags } from "../../model/marks.js";
 import { DEFAULT_PARALLEL, type StackSelection } from "../../model/options.js";
 import { globMatcher } from "../../model/selector.js";
 import { FILE_ORGANIZATION, isGlob, matchesName, projectIn, shortName, stacksIn } from "../../model/stack-names.js";
-import { textAt } from "../../model/values.js";
 import { Journal } from "../journal.js";
 import type { Backend, ListedStack } from "./backend.js";
 import { PulumiStack } from "./stack.js";
@@ -27,17 +26,10 @@ async function matching(backend: Backend, glob: string): Promise<ListedStack[]> 
   );
 }
 
-/** An interrupted teardown counts as an update, and must not make its stack too young for the rerun. */
-async function isHalfDestroyed(backend: Backend, name: string): Promise<boolean> {
-  if (!(await Journal.isIn(await backend.filesOf(name)))) return false;
-  const stack = await PulumiStack.open(name, backend);
-  const deleted = await new Journal(stack).deletedSince();
-  if (deleted === undefined) return false;
-  return (
-    deleted > 0 ||
-    stack.wasDeleting ||
-    textAt(await stack.cli.latestUpdate(name).catch(() => undefined), "kind") === "destroy"
-  );
+/** An unfinished teardown counts as an update, and must not make its stack too young for the rerun. */
+async function updateBeforeTeardown(backend: Backend, name: string): Promise<string | undefined> {
+  if (!(await Journal.isIn(await backend.filesOf(name)))) return undefined;
+  return new Journal(await PulumiStack.open(name, backend)).lastUpdate();
 }
 
 const hasTags = (wanted: Tags, tags: Tags) =>
@@ -50,8 +42,7 @@ export async function chooseStacks(
   const { stackTags, olderThanMs, parallel = DEFAULT_PARALLEL } = selection;
   const given = selection.stack === undefined ? ["*"] : stacksIn(selection.stack);
   const warnings: string[] = [];
-  const isOldEnough = ({ lastUpdate = "" }: ListedStack) =>
-    !olderThanMs || Date.now() - Date.parse(lastUpdate) > olderThanMs;
+  const isOldEnough = (lastUpdate = "") => !olderThanMs || Date.now() - Date.parse(lastUpdate) > olderThanMs;
 
   const naming = given.map(async (name) => {
     if (!isGlob(name) && !olderThanMs) return [name];
@@ -60,7 +51,7 @@ export async function chooseStacks(
       throw new Refusal(`There is no stack named ${name}.`);
     if (found.length === 0) warnings.push(`--stack ${name} matches no stack.`);
     const aged = found.map(async (each) =>
-      isOldEnough(each) || (await isHalfDestroyed(backend, each.name)) ? [each.name] : [],
+      isOldEnough(each.lastUpdate) || isOldEnough(await updateBeforeTeardown(backend, each.name)) ? [each.name] : [],
     );
     return (await Promise.all(aged)).flat();
   });

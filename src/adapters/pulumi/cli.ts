@@ -3,6 +3,7 @@ import { Failure, Refusal, messageOf } from "../../model/errors.js";
 import { asList, textAt } from "../../model/values.js";
 import { count, duration } from "../../model/words.js";
 import { debug } from "../debug.js";
+import { failureFrom } from "./engine-events.js";
 import { type Launch, launch } from "./own-process.js";
 import type { Export } from "./state.js";
 
@@ -67,7 +68,10 @@ interface Runner {
   run(args: string[], cwd: string, env: Environment): Promise<{ stdout: string }>;
 }
 
-const fail = (error: unknown) => Promise.reject(new Failure("fatal", causeOf(error)));
+function fail(error: unknown): Promise<never> {
+  const cause = causeOf(error);
+  return Promise.reject(new Failure(failureFrom(cause).kind === "transient" ? "transient" : "fatal", cause));
+}
 
 export class PulumiCli {
   private constructor(

@@ -1,6 +1,7 @@
 // One `pulumi destroy`, on explicit targets and on nothing else.
 import { type Failure, asFailure } from "../../model/errors.js";
 import type { Resource } from "../../model/resource.js";
+import { Killed } from "./cli.js";
 import { EngineEvents, type StepListener, failureFrom } from "./engine-events.js";
 import type { PulumiStack } from "./stack.js";
 import { targetArguments } from "./targets.js";
@@ -45,7 +46,7 @@ export async function runDestroy(
     .run(args, { onOutput: events.read, signal }, cli.in(cli.workDir, skipCheckpoints ? NO_CHECKPOINTS : {}))
     .then(() => undefined, asFailure);
   const errors = new Map([...events.errors].map(([urn, text]) => [urn, failureFrom(secrets.mask(text))]));
-  if (!exit || exit.retryable) return { errors, stopped: exit, began };
+  if (!exit || exit.kind === "in-use" || exit instanceof Killed) return { errors, stopped: exit, began };
   // A provider that cannot start is no target, and the error that names no resource may only say that the run failed.
   const causes = [...errors.values(), failureFrom(secrets.mask(exit.message))];
   return { errors, stopped: causes.find(({ retryable }) => retryable) ?? causes[0], began };

@@ -40,3 +40,15 @@ export function rename(entries: readonly Entry[], names: ReadonlyMap<string, str
     };
   });
 }
+
+/** A target's `*` cannot be escaped, so an entry with one goes by another name for the length of an engine run. */
+const WILDCARD_ALIAS = "%2A(teardown)";
+
+export const aliasFor = (urn: string): string => urn.replaceAll("*", WILDCARD_ALIAS);
+
+/** Undefined if no entry has an alias. One is left behind if the run is killed. */
+export function withoutAliases(entries: readonly Entry[]): Entry[] | undefined {
+  const aliases = entries.map(({ urn }) => urn).filter((urn) => urn.includes(WILDCARD_ALIAS));
+  if (aliases.length === 0) return undefined;
+  return rename(entries, new Map(aliases.map((alias) => [alias, alias.replaceAll(WILDCARD_ALIAS, "*")])));
+}

@@ -4,9 +4,8 @@ import type { Decision } from "../../model/decision.js";
 import { Failure, Refusal, asFailure, messageOf } from "../../model/errors.js";
 import type { EngineRun } from "../../model/ports.js";
 import { type Resource, isBookkeeping } from "../../model/resource.js";
-import { label, listOf } from "../../model/words.js";
 import { type Ending, runDestroy } from "./destroy-command.js";
-import { detach, rename } from "./edits.js";
+import { aliasFor, detach, rename } from "./edits.js";
 import { ExpiredLogin, type StepListener } from "./engine-events.js";
 import { requireCleanPreview } from "./preview.js";
 import type { PulumiStack } from "./stack.js";
@@ -56,23 +55,29 @@ export class PulumiEngine {
       if (resource && step === "finished" && skipCheckpoints) this.state.ledger.note(resource);
       if (resource) onStep(resource, step);
     };
-    const aliased = resources.filter(({ urn }) => byUrn.has(urn));
-    const command = { targets: aliased, state: resources, onStep: report, skipCheckpoints, signal };
+    const stored = aliases.size > 0 ? resources.map((each) => ({ ...each, urn: aliasOf(each) })) : resources;
+    const command = {
+      targets: stored.filter(({ urn }) => byUrn.has(urn)),
+      state: stored,
+      onStep: report,
+      skipCheckpoints,
+      signal,
+    };
     const { errors, stopped, began } = await runDestroy(this.stack, { mode: "destroy", ...command }).catch(
       (error: unknown): Ending => ({ errors: new Map(), stopped: asFailure(error), began: false }),
     );
     const isExpired = [stopped, ...errors.values()].some((failure) => failure instanceof ExpiredLogin);
     this.expiredRuns = isExpired && finished.size === 0 ? this.expiredRuns + 1 : 0;
     if (!stopped && aliases.size === 0 && present.every((each) => finished.has(each) || isBookkeeping(each))) {
-      await this.state.removed(urnsOf(aliased));
+      await this.state.removed(urnsOf(present));
       return new Map();
     }
 
-    this.state.doubt(urnsOf(began || !stopped ? aliased : []));
+    this.state.doubt(urnsOf(began || !stopped ? present : []));
     const state = await this.state.snapshot();
-    const originals = new Map([...aliases].map(([urn, alias]) => [alias, urn]));
-    const after = await this.state.edit(state, rename(entriesOf(state.exported), originals));
-    const left = new Set(after.resources.map(({ id }) => id));
+    // This puts the true names back.
+    await this.state.edit(state, entriesOf(state.exported));
+    const left = new Set(state.resources.map(({ id }) => id));
     const remaining = present.filter(({ id }) => left.has(id));
     const someFailed = remaining.some((resource) => errors.has(aliasOf(resource)));
     const fallback = someFailed ? undefined : (stopped ?? new Failure("fatal", "the engine left it in the state"));
@@ -97,23 +102,22 @@ export class PulumiEngine {
 
   /** Edits the state, where it must, so that the engine can take exactly the targets that are still in it. */
   private async stage(targets: readonly Resource[], stranded: readonly Resource[]) {
-    const known = stranded.length === 0 ? await this.state.resources() : undefined;
-    if (known && overreaching(targets, known).length === 0)
-      return { resources: known, present: stillPresent(targets, known), aliases: new Map<string, string>() };
+    const known = stranded.length === 0 ? await this.state.outline() : undefined;
+    if (known && !known.hasAliases && overreaching(targets, known.resources).length === 0)
+      return {
+        resources: known.resources,
+        present: stillPresent(targets, known.resources),
+        aliases: new Map<string, string>(),
+      };
 
     const state = await this.state.snapshot();
     const present = stillPresent(targets, state.resources);
-    // A name with `*` cannot be escaped, so it is changed for the length of the run.
-    const globs = overreaching(present, state.resources);
-    const aliases = new Map(globs.map(({ urn }) => [urn, urn.replaceAll("*", "%2A")]));
-    const [going, taken] = [urnsOf(present), urnsOf(state.resources)];
-    if ([...aliases.values()].some((alias) => taken.has(alias)))
-      throw new Failure("fatal", `cannot target ${listOf(globs.map(label))}`);
-    if (present.length === 0) return { resources: state.resources, present, aliases };
-
+    const aliases = new Map(overreaching(present, state.resources).map(({ urn }) => [urn, aliasFor(urn)]));
     // Cutting the ties to later runs' targets as well saves an edit for each run.
+    const going = urnsOf(present);
     const components = urnsOf(state.resources.filter(({ custom, urn }) => !custom && !going.has(urn)));
     const detached = detach(entriesOf(state.exported), urnsOf(stranded), components);
-    return { resources: (await this.state.edit(state, rename(detached, aliases))).resources, present, aliases };
+    const { resources } = present.length > 0 ? await this.state.edit(state, rename(detached, aliases)) : state;
+    return { resources, present, aliases };
   }
 }

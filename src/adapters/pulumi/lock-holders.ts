@@ -3,6 +3,7 @@ import { messageOf } from "../../model/errors.js";
 import { textAt, valueAt } from "../../model/values.js";
 import { age } from "../../model/words.js";
 import type { PulumiCli } from "./cli.js";
+import type { Launch } from "./own-process.js";
 
 export interface Lock {
   readonly user?: string;
@@ -35,12 +36,20 @@ export function locksInError(text: string): Lock[] | undefined {
   return Array.from({ length: Number(number) }, (_, index) => named[index] ?? {});
 }
 
-/** Renaming a stack to its own name takes the lock, and is then refused with nothing changed. */
-export async function locksInBucket(run: (args: string[]) => Promise<string>, stack: string): Promise<Lock[]> {
-  const answer = await run(["stack", "rename", stack, `--stack=${stack}`]).catch(messageOf);
-  const locks = locksInError(answer) ?? (/already exists/.test(answer) ? [] : undefined);
-  if (!locks) throw new Error(answer);
-  return locks;
+const NO_RESOURCE = "cluster-teardown-lock-probe";
+
+/** A destroy of a resource that does not exist takes the lock, and then fails in its preview with nothing written. */
+export async function locksInBucket(
+  run: (args: string[], options: Launch) => Promise<string>,
+  stack: string,
+): Promise<Lock[]> {
+  const target = `--target=urn:pulumi:none::none::none:none:None::${NO_RESOURCE}`;
+  let printed = "";
+  const error = await run(["destroy", "--yes", "--refresh=false", `--stack=${stack}`, target], {
+    onOutput: (text) => (printed += text),
+  }).then(() => undefined, messageOf);
+  if (error === undefined || (printed + error).includes(NO_RESOURCE)) return [];
+  return locksInError(error) ?? Promise.reject(new Error(error));
 }
 
 export async function updatesInProgress(cli: PulumiCli, stack: string): Promise<Lock[]> {

@@ -13,13 +13,17 @@ import { type Launch, signalGroup } from "./own-process.js";
 
 /** The CLI rounds a lock's time down, and a note is written just after its process has started. */
 const CLOCK_SLACK_MS = 5000;
+/** A later lock with the same process id is some other process's. */
+const LONGEST_START_MS = 5 * 60_000;
 const LONGEST_DEATH_MS = 5000;
 
 const messageFor = (id: string) => `cluster-teardown ${id}`;
 
-const isLeftBy = (lock: Lock, { id, process: { pid, host }, since }: Presence) =>
-  lock.message === messageFor(id) ||
-  (lock.pid === pid && lock.host === host && Date.parse(lock.since ?? "") > Date.parse(since) - CLOCK_SLACK_MS);
+function isLeftBy(lock: Lock, { id, process: { pid, host }, since }: Presence): boolean {
+  const delay = Date.parse(lock.since ?? "") - Date.parse(since);
+  const fits = lock.pid === pid && lock.host === host && delay > -CLOCK_SLACK_MS && delay < LONGEST_START_MS;
+  return fits || lock.message === messageFor(id);
+}
 
 const heldBy = (locks: readonly Lock[]) => `locked by ${listOf(locks.map(describeLock))}`;
 
@@ -40,9 +44,10 @@ export class StackLock {
     try {
       return await this.noted(args, options, cli);
     } catch (error) {
-      // If this fails, the note stays for the next run.
-      if (error instanceof Killed) await this.clearOwn().catch(() => {});
       const locks = locksInError(messageOf(error));
+      // If this fails, the note stays for the next run.
+      const wasOurs = (locks ?? error instanceof Killed) && (await this.clearOwn().catch(() => false));
+      if (locks && wasOurs) return this.run(args, options, cli);
       const remedy = "Wait for that run to end. If it is dead, pass --break-lock.";
       throw locks ? new Failure("in-use", `the stack is ${heldBy(locks)}`, remedy) : error;
     }
@@ -54,7 +59,8 @@ export class StackLock {
     await Promise.all(notes.map(endOrphan));
     const dead = notes.filter((note) => liveness(note.process) === "dead");
     if (dead.length === 0) return false;
-    const locks = await this.holders();
+    const locks = await this.holders().catch(() => undefined);
+    if (!locks) return false;
     const own = locks.filter((lock) => dead.some((note) => isLeftBy(lock, note)));
     // The CLI can only remove them all.
     if (own.length > 0 && own.length < locks.length) return false;
@@ -67,6 +73,8 @@ export class StackLock {
   async requireFree(breakLock: boolean): Promise<string | undefined> {
     const { stack } = this;
     const locks = await this.holders().catch(messageOf);
+    // With no lock, Pulumi Cloud refuses this.
+    if (typeof locks === "string" && breakLock) await this.cancel().catch(() => {});
     if (typeof locks === "string") return `Whether stack ${stack} is locked is unknown: ${locks}`;
     if (locks.length === 0) return undefined;
     if (!breakLock) {
@@ -96,7 +104,7 @@ export class StackLock {
     const { stack, cli, backend } = this;
     if (backend.folder) return (await backend.folder.locks()).map(lockInFile);
     if (/^https?:/.test(backend.url)) return updatesInProgress(cli, stack);
-    return locksInBucket((args) => this.noted(args, {}, cli), stack);
+    return locksInBucket((args, options) => this.noted(args, options, cli), stack);
   }
 
   private async cancel(): Promise<void> {

@@ -10,7 +10,7 @@ export interface Launch {
   readonly onStart?: (pid: number) => void;
   /** What it gets is not kept for the result. */
   readonly onOutput?: (text: string) => void;
-  /** The engine then lets the deletes in progress finish, and starts no more. */
+  /** The engine then lets the deletes in progress finish, and starts no more. Only such a command dies with us. */
   readonly signal?: AbortSignal;
 }
 
@@ -42,7 +42,7 @@ export function launch(
     const child = spawn("pulumi", args, { ...where, detached: HAS_GROUPS }).on("error", reject);
     const { pid } = child;
     if (pid === undefined) return;
-    if (running.add(child).size === 1) process.on("exit", killAll);
+    if (signal && running.add(child).size === 1) process.on("exit", killAll);
     onStart?.(pid);
     child.stdin.on("error", () => {}).end(input);
 

@@ -13,7 +13,7 @@ import { MOST_TARGET_BYTES, oneForEachProvider, overreaching, urnsOf } from "./t
 const MOST_PREVIEWED = 300;
 const PAUSES_MS = [500, 2000];
 
-function previewable({ name, resources }: PulumiStack, decision: Decision): Resource[] {
+function previewable({ name, resources, hasAliases }: PulumiStack, decision: Decision): Resource[] {
   const { plan, resources: byId, releasedLast } = decision;
   const going = plan.resources.flatMap(({ id, stack, action }) =>
     stack !== name || action === "keep" || releasedLast.has(id) ? [] : (byId.get(id) ?? []),
@@ -26,7 +26,7 @@ function previewable({ name, resources }: PulumiStack, decision: Decision): Reso
   const ready = going.filter((resource) => !waiting.has(resource));
   const targets = ready.length > MOST_PREVIEWED ? oneForEachProvider(ready, resources) : ready;
   const fits = targets.reduce((bytes, { urn }) => bytes + urn.length, 0) < MOST_TARGET_BYTES;
-  return fits && overreaching(targets, resources).length === 0 ? targets : [];
+  return fits && !hasAliases && overreaching(targets, resources).length === 0 ? targets : [];
 }
 
 async function preview(stack: PulumiStack, targets: readonly Resource[], [pause, ...later] = PAUSES_MS): Promise<void> {

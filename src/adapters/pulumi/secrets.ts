@@ -5,6 +5,7 @@ const SIGNATURE_KEY = "4dabf18193072939515e22adb298388d";
 const SECRET = "1b47061264138c4ac30d75fd1eb44270";
 /** Masking a shorter secret, such as "true" or "80", would garble messages and give it away by doing so. */
 const SHORTEST_MASKED = 6;
+const SHORTEST_MASKED_LINE = 16;
 
 function holdsSecret(value: unknown): boolean {
   if (typeof value !== "object" || value === null) return false;
@@ -36,7 +37,12 @@ export class Secrets {
   }
 
   add(value: unknown): void {
-    for (const text of textsIn(value)) if (text.length >= SHORTEST_MASKED) this.texts.add(text);
+    for (const text of textsIn(value)) {
+      if (text.length >= SHORTEST_MASKED) this.texts.add(text);
+      // An error may quote a key or a kubeconfig with other line breaks, or only a part of it.
+      const lines = text.includes("\n") ? text.split("\n").map((line) => line.trim()) : [];
+      for (const line of lines) if (line.length >= SHORTEST_MASKED_LINE) this.texts.add(line);
+    }
   }
 
   has(text: string): boolean {

@@ -2,16 +2,18 @@
 import { Refusal, messageOf } from "../../model/errors.js";
 import type { Resource } from "../../model/resource.js";
 import { splitUrn } from "../../model/urn.js";
+import { textAt } from "../../model/values.js";
 import { maskDebug } from "../debug.js";
 import { StackFiles } from "../stack-files.js";
 import type { Backend } from "./backend.js";
 import type { PulumiCli } from "./cli.js";
+import { withoutAliases } from "./edits.js";
 import { StackFolder } from "./file-backend.js";
 import { StackLock } from "./lock.js";
 import type { Project } from "./project.js";
 import type { Removals } from "./removals.js";
 import { Secrets } from "./secrets.js";
-import { type Entry, type Export, entriesOf, pendingUrns, pendingWarnings, readResources } from "./state.js";
+import { type Entry, type Export, entriesOf, pendingWarnings, readResources } from "./state.js";
 import { versionOf } from "./targets.js";
 import { type Vault, vaultOf } from "./vault.js";
 
@@ -19,7 +21,14 @@ export interface Snapshot {
   readonly exported: Export;
   /** Secret values are missing from these. */
   readonly resources: readonly Resource[];
+  /** Whether the stored state has aliases. The export and the resources always have the true names. */
+  readonly hasAliases: boolean;
 }
+
+const withEntries = (exported: Export, resources: Entry[]): Export => ({
+  ...exported,
+  deployment: { ...exported.deployment, resources },
+});
 
 export class PulumiStack {
   readonly resources: readonly Resource[];
@@ -29,8 +38,8 @@ export class PulumiStack {
   /** Absent if it is neither the caller's nor declared. */
   readonly project: Project | undefined;
   readonly warnings: readonly string[];
-  /** Whether a run was killed in the middle of a delete. */
-  readonly wasDeleting: boolean;
+  readonly hasAliases: boolean;
+  readonly writtenAt: string | undefined;
   private readonly removals: Removals;
 
   /** `resources` and `revision` stay as they were when the stack was opened. The resources have their secrets. */
@@ -42,14 +51,14 @@ export class PulumiStack {
     readonly currentRevision: () => Promise<string | undefined>,
     { backend, url, exported, notes }: { backend: Backend; url: string; exported: Export; notes: readonly string[] },
   ) {
-    this.resources = readResources(exported, name, this.secrets);
+    ({ resources: this.resources, hasAliases: this.hasAliases } = this.view(exported));
     maskDebug((text) => this.secrets.mask(text));
     const id = this.resources[0] ? splitUrn(this.resources[0].urn) : backend.idOf(name);
     this.files = new StackFiles({ backend: url, ...id });
     this.vault = vaultOf(name, id, exported.deployment?.secrets_providers, (dir) => backend.cliAt(dir));
     this.project = backend.projectOf(name);
     this.warnings = [...notes, ...pendingWarnings(exported)];
-    this.wasDeleting = pendingUrns(exported, "deleting").length > 0;
+    this.writtenAt = textAt(exported.deployment?.manifest, "time");
     this.removals = backend.removals;
   }
 
@@ -73,8 +82,18 @@ export class PulumiStack {
   }
 
   async snapshot(): Promise<Snapshot> {
-    const exported = await this.cli.exportStack(this.name);
-    return { exported, resources: readResources(exported, this.name, this.secrets) };
+    return this.view(await this.cli.exportStack(this.name));
+  }
+
+  /** A teardown's own destroys and imports do not count. A history that cannot be read does. */
+  async wasUpdatedAfter(time: string): Promise<boolean> {
+    const isLater = (other = "") => Date.parse(other) > Date.parse(time);
+    const isUpdate = (latest: unknown) =>
+      !["destroy", "import"].includes(textAt(latest, "kind") ?? "") && isLater(textAt(latest, "startTime"));
+    return (
+      this.resources.some(({ modified }) => isLater(modified)) ||
+      this.cli.latestUpdate(this.name).then(isUpdate, () => true)
+    );
   }
 
   requireUnchanged({ resources }: Snapshot): void {
@@ -102,12 +121,18 @@ export class PulumiStack {
 
   /** Gives the state as it then is. Nothing is written if nothing changes. */
   async edit(before: Snapshot, entries: Entry[]): Promise<Snapshot> {
-    if (JSON.stringify(entries) === JSON.stringify(entriesOf(before.exported))) return before;
-    const exported = { ...before.exported, deployment: { ...before.exported.deployment, resources: entries } };
+    if (!before.hasAliases && JSON.stringify(entries) === JSON.stringify(entriesOf(before.exported))) return before;
+    const exported = withEntries(before.exported, entries);
     await this.files.backUp(before.exported);
     await this.files.withFile(exported, (file) =>
       this.lock.run(["stack", "import", `--stack=${this.name}`, `--file=${file}`]),
     );
-    return { exported, resources: readResources(exported, this.name, this.secrets) };
+    return this.view(exported);
+  }
+
+  private view(stored: Export): Snapshot {
+    const restored = withoutAliases(entriesOf(stored));
+    const exported = restored ? withEntries(stored, restored) : stored;
+    return { exported, resources: readResources(exported, this.name, this.secrets), hasAliases: !!restored };
   }
 }

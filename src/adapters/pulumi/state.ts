@@ -24,7 +24,12 @@ export interface Entry {
 
 export interface Export {
   version: number;
-  deployment?: { resources?: Entry[] | null; pending_operations?: unknown; secrets_providers?: unknown } | null;
+  deployment?: {
+    resources?: Entry[] | null;
+    pending_operations?: unknown;
+    secrets_providers?: unknown;
+    manifest?: unknown;
+  } | null;
 }
 
 export const entriesOf = (exported: Export): Entry[] => exported.deployment?.resources ?? [];
@@ -106,7 +111,7 @@ export function readResources(exported: Export, stack: string, secrets: Secrets)
   });
 }
 
-export const pendingUrns = (exported: Export, type: "creating" | "deleting"): string[] =>
+const pendingUrns = (exported: Export, type: "creating" | "deleting"): string[] =>
   asList(exported.deployment?.pending_operations)
     .filter((operation) => valueAt(operation, "type") === type)
     .map((operation) => textAt(operation, "resource", "urn") ?? "");

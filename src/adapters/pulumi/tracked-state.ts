@@ -11,8 +11,7 @@ import { versionOf } from "./targets.js";
 /** Where the backend shows no revision, a state counts as unchanged only for this long. */
 const FRESH_MS = 500;
 
-interface Known {
-  readonly resources: readonly Resource[];
+interface Known extends Omit<Snapshot, "exported"> {
   /** Absent where the state was not read, but follows from a run without a fault. */
   readonly exported?: Export;
   readonly revision?: string;
@@ -27,7 +26,7 @@ export class TrackedState {
 
   constructor(private readonly stack: PulumiStack) {
     this.ledger = new Ledger(stack.files);
-    this.known = { resources: stack.resources, revision: stack.revision, at: -Infinity };
+    this.known = { resources: stack.resources, hasAliases: stack.hasAliases, revision: stack.revision, at: -Infinity };
   }
 
   /** Rejects with a Refusal unless the state is as it was planned from. */
@@ -39,15 +38,15 @@ export class TrackedState {
     this.known = { ...state, revision, at: Date.now() };
   }
 
-  async resources(): Promise<readonly Resource[]> {
-    const isCurrent = (await this.isFresh()) && !(await this.ledger.isOpen());
-    return (isCurrent ? this.known : await this.snapshot()).resources;
+  /** Spares the reading of the state, where it can. */
+  async outline(): Promise<Omit<Snapshot, "exported">> {
+    return (await this.isFresh()) && !(await this.ledger.isOpen()) ? this.known : this.snapshot();
   }
 
   /** The state as it is stored, which an edit may start from. */
   async snapshot(): Promise<Snapshot> {
-    const { exported, resources } = this.known;
-    return this.settled(exported && (await this.isFresh()) ? { exported, resources } : await this.read());
+    const { exported } = this.known;
+    return this.settled(exported && (await this.isFresh()) ? { ...this.known, exported } : await this.read());
   }
 
   async edit(before: Snapshot, entries: Entry[]): Promise<Snapshot> {
@@ -59,7 +58,7 @@ export class TrackedState {
   /** After a run that deleted exactly its targets. */
   async removed(urns: ReadonlySet<string>): Promise<void> {
     const resources = this.known.resources.filter(({ urn }) => !urns.has(urn));
-    this.known = { resources, revision: await this.stack.currentRevision(), at: Date.now() };
+    this.known = { resources, hasAliases: false, revision: await this.stack.currentRevision(), at: Date.now() };
     await this.ledger.clear();
   }
 

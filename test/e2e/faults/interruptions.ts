@@ -80,6 +80,12 @@ export async function theSameCommandStillSelectsWhatItRemovedOrMadeYoung({ backe
   assert.deepEqual([(await stack.destroy(args)).code, stack.left(), stack.names("older")], [1, ["only"], undefined]);
 
   rmSync(refusal);
+  const failed = readFileSync(stack.fileOf("old"));
+  const picked = async (age) => /Thing +only/.test(succeeded(await stack.plan("--older-than", age)).stdout);
+  assert.equal(await picked("150h"), false, "it is no older than it was");
+  stack.add("old", { only: thing() });
+  assert.equal(await picked("72h"), false, "it has been updated since");
+  writeFileSync(stack.fileOf("old"), failed);
   succeeded(await stack.destroy(args));
   assert.equal(stack.left(), undefined);
   assertRefused(await stack.destroy(args), /There is no stack named old/);

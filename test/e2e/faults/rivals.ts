@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import { fileWith, scratchFolder } from "../../files.js";
 import { createServiceLoadBalancer } from "../../sandbox/aws/service-load-balancer.js";
+import { findOnPath, waitFor } from "../../sandbox/processes.js";
 import { addNetwork } from "../../sandbox/scenario.js";
 import { referenceTo } from "../../sandbox/timed/backend.js";
 import { listCloud } from "../cloud.js";
@@ -83,7 +84,9 @@ export async function inABucketOurOwnLockIsClearedAndAnyOtherIsNamed({ backend, 
   await kill((await stack.untilHeld(stack.destroy(["--break-lock"]))).running);
   const { running } = await stack.untilHeld();
   stack.openGate();
-  assert.match(succeeded(await running).stdout, /Its lock has been removed/);
+  const { stdout } = succeeded(await running);
+  assert.match(stdout, /Its lock has been removed/);
+  assert.doesNotMatch(stdout, /is unknown/);
   assert.deepEqual(stack.deleted(), ["top", "middle", "base"]);
 }
 
@@ -102,4 +105,23 @@ export async function aRerunElsewhereWithoutTheJournalKeepsWhatItCannotProve({ b
   assert.ok(!stack.left().includes("node"), "nothing in the state says where the cluster was");
   const { stdout } = succeeded(await stack.destroy(["--cluster-name", "blue"], anotherMachine()));
   assert.deepEqual([await listCloud(aws), stack.left()], [before, []], stdout);
+  assert.match(stdout, /does not say where cluster blue ran, so nothing is swept/);
+}
+
+export async function aLockBetweenTwoCommandsIsWaitedOutEvenUnderAnAlias({ backend }) {
+  const stack = gatedStack(backend, "alias");
+  stack.add("alias", { "*": thing(), kept: thing({ protect: true }) });
+  const [lock, bin] = [join(stack.lockFolder, "ci.json"), scratchFolder()];
+  mkdirSync(stack.lockFolder, { recursive: true });
+  // Stands in for a rival who takes the lock just after the first edit of the state.
+  const wrapper = `#!/bin/sh
+'${findOnPath("pulumi", backend.env.PATH)}' "$@" || exit
+[ "$2" != import ] || [ -e '${bin}/once' ] || { touch '${bin}/once'; echo '${lockOfCi()}' > '${lock}'; }
+`;
+  writeFileSync(join(bin, "pulumi"), wrapper, { mode: 0o755 });
+  const running = stack.destroy([], { PATH: bin + delimiter + backend.env.PATH });
+  await waitFor("the run to wait", () => /waiting +Thing \*.*locked by ci@runner-7/.test(running.printed.stdout), 300);
+  rmSync(lock);
+  succeeded(await running);
+  assert.deepEqual([stack.deleted(), stack.left()], [["*"], ["kept"]]);
 }

@@ -1,6 +1,7 @@
 // A stack whose run can be held in the middle of a delete.
 import { existsSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { signalGroup } from "../../../src/adapters/pulumi/own-process.js";
 import { waitFor } from "../../sandbox/processes.js";
 import { BUNDLED_TEARDOWN, run } from "../harness.js";
 
@@ -29,6 +30,8 @@ export function gatedStack(backend, name, { env = backend.env, more = {} } = {})
     ...project,
     lockFolder,
     destroy,
+    plan: (...args) =>
+      run(process.execPath, [BUNDLED_TEARDOWN, "plan", "--stack", name, ...args], { cwd: project.cwd, env }),
     untilCancelled: () => waitFor("the engine to cancel", () => existsSync(`${gate}.cancelled`), 300),
     openGate: () => rmSync(gate),
     left: () => project.names(name),
@@ -38,6 +41,12 @@ export function gatedStack(backend, name, { env = backend.env, more = {} } = {})
       (existsSync(lockFolder) ? readdirSync(lockFolder) : [])
         .filter((file) => file.endsWith(".json"))
         .map((file) => JSON.parse(readFileSync(join(lockFolder, file), "utf8"))),
+    /** For a run that is killed at the gate. Its engine may have ended by itself, at its next event. */
+    async killEngine() {
+      const [{ pid }] = this.locks();
+      if (!hasEnded(pid)) signalGroup(pid, "SIGKILL");
+      await waitFor("the engine to end", () => hasEnded(pid));
+    },
     /** Gives `{ running }` once the provider is at the gate. */
     async untilHeld(running = destroy()) {
       await waitFor("the delete to begin", () => existsSync(`${gate}.reached`), 300);

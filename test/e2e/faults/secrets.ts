@@ -46,9 +46,8 @@ export async function noSecretIsWrittenWhetherTheRunIsKilledFailsOrIsVerbose({ b
       inputs: { password: secret(password), token },
       outputs: { failsWhile: refusal },
     }),
-    middle: thing({ outputs: { waitsWhile: join(stack.cwd, "gate") } }),
-    // As a target it would match all else, so the state is edited and backed up.
-    "*": thing(),
+    // As a target it would match all else, so the state is edited and backed up, and the kill leaves its alias behind.
+    "*": thing({ outputs: { waitsWhile: join(stack.cwd, "gate") } }),
     kept: thing({ protect: true, inputs: { password: secret(password) } }),
   });
   const [mark, node] = ["mark", "node"].map((name) => resources.find(({ urn }) => urn.endsWith(`::${name}`)));
@@ -84,7 +83,9 @@ export async function noSecretIsWrittenWhetherTheRunIsKilledFailsOrIsVerbose({ b
   assert.match(planned.stdout, /Cluster \[secret\] ends/);
   const args = ["--plan", saved, "--verbose", "--report", join(out, "report.html")];
   writeFileSync(refusal, "");
-  assertNothingShows(await kill((await stack.untilHeld(stack.destroy(args))).running));
+  const killed = await kill((await stack.untilHeld(stack.destroy(args))).running);
+  await stack.killEngine();
+  assertNothingShows(killed);
 
   proxy.faults = [{ action: "elb:DeleteLoadBalancer", code: "AccessDenied", status: 403 }];
   stack.openGate();
