@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { detach, rename } from "../../src/adapters/pulumi/edits.js";
+import { aliasFor, detach, rename, withoutAliases } from "../../src/adapters/pulumi/edits.js";
 import { EngineEvents, ExpiredLogin, failureFrom } from "../../src/adapters/pulumi/engine-events.js";
 import { Secrets } from "../../src/adapters/pulumi/secrets.js";
 import { readResources } from "../../src/adapters/pulumi/state.js";
@@ -57,10 +57,10 @@ test("renaming changes every reference, and renaming back restores the state", (
     "*": ["kubernetes"],
     b: ["configMap", { provider: "*", parent: "*", deletedWith: "*", refs: { x: "*" } }],
   }).deployment.resources;
-  const [urn, alias] = [entries[1].urn, entries[1].urn.replace("*", "%2A")];
+  const [urn, alias] = [entries[1].urn, aliasFor(entries[1].urn)];
   const renamed = rename(entries, new Map([[urn, alias]]));
   assert.ok(!JSON.stringify(renamed).includes(`${urn}"`) && renamed[2].provider === `${alias}::*-id`);
-  assert.deepEqual(rename(renamed, new Map([[alias, urn]])), entries);
+  assert.deepEqual([withoutAliases(renamed), withoutAliases(entries)], [entries, undefined]);
 });
 
 test("detaching cuts only the stranded entries' ties to what goes", () => {

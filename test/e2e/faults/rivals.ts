@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { aliasFor } from "../../../src/adapters/pulumi/edits.js";
 import { fileWith, scratchFolder } from "../../files.js";
 import { createServiceLoadBalancer } from "../../sandbox/aws/service-load-balancer.js";
 import { findOnPath, waitFor } from "../../sandbox/processes.js";
@@ -123,5 +124,5 @@ export async function aLockBetweenTwoCommandsIsWaitedOutEvenUnderAnAlias({ backe
   await waitFor("the run to wait", () => /waiting +Thing \*.*locked by ci@runner-7/.test(running.printed.stdout), 300);
   rmSync(lock);
   succeeded(await running);
-  assert.deepEqual([stack.deleted(), stack.left()], [["*"], ["kept"]]);
+  assert.deepEqual([stack.deleted(), stack.left()], [[aliasFor("*")], ["kept"]]);
 }
