@@ -1,6 +1,7 @@
 // The real SDK against replies that moto never gives: spoiled ones, and those to credentials that expire.
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { describe, test } from "node:test";
 import { toFailure } from "../../src/adapters/aws/errors.js";
 import { Aws } from "../../src/adapters/aws/index.js";
@@ -50,12 +51,24 @@ async function open(t, inputs, script, specs = { node: ["instance", { id: "i-1" 
   const resources = resourcesOf({ aws: ["aws", { inputs: { region: "eu-west-1", endpoints, ...inputs } }], ...specs });
   const cloud = new Aws(resources);
   await cloud.checkIdentity();
-  return { calls, ask: async () => [...(await cloud.exists(resources.slice(1).map(cloudObjectOf))).values()] };
+  const objects = resources.slice(1).map(cloudObjectOf);
+  return { calls, ask: async () => [...(await cloud.exists(objects)).values()], holders: () => cloud.holders(objects) };
 }
 
 const profileWith = (key) => `[ci]\naws_access_key_id=${key}\naws_secret_access_key=${KEYS.secretKey}\n`;
 const expiring = (key) => (call) =>
   call.key === key && call.service !== "sts" ? refusal(call, EXPIRED[call.service]) : undefined;
+
+// Before any other test has loaded one.
+test("a service's client is loaded only when a type needs it", async (t) => {
+  const loaded = () =>
+    ["ec2", "elastic", "iam"].filter((name) =>
+      Object.keys(createRequire(import.meta.url).cache).some((file) => file.includes(`@aws-sdk/client-${name}`)),
+    );
+  const { ask, holders } = await open(t, KEYS, () => {}, { bucket: ["bucket"], role: ["role"] });
+  assert.deepEqual(loaded(), []);
+  assert.deepEqual([await ask(), (await holders()).size, loaded()], [[true], 0, ["iam"]]);
+});
 
 describe("a spoiled reply is asked for again, and never reads as gone", { concurrency: true }, () => {
   for (const [name, spoil] of Object.entries(SPOILED)) {

@@ -1,6 +1,5 @@
 // Whole listings of Elastic Load Balancing. It filters nothing, and gives tags only on request.
-import * as elb from "@aws-sdk/client-elastic-load-balancing";
-import * as elbv2 from "@aws-sdk/client-elastic-load-balancing-v2";
+import type { LoadBalancerDescription } from "@aws-sdk/client-elastic-load-balancing";
 import { chunks } from "../../model/collections.js";
 import type { Tags } from "../../model/marks.js";
 import { unlessGone } from "./errors.js";
@@ -9,12 +8,12 @@ import type { Session } from "./session.js";
 
 const MOST_TAGGED_PER_CALL = 20;
 
-export const classicLoadBalancers = ({ elb: client }: Session) =>
-  collect(elb.paginateDescribeLoadBalancers({ client }, {}), (page) => page.LoadBalancerDescriptions);
-export const loadBalancers = ({ elbv2: client }: Session) =>
-  collect(elbv2.paginateDescribeLoadBalancers({ client }, {}), (page) => page.LoadBalancers);
-export const targetGroups = ({ elbv2: client }: Session) =>
-  collect(elbv2.paginateDescribeTargetGroups({ client }, {}), (page) => page.TargetGroups);
+export const classicLoadBalancers = async ({ elb }: Session) =>
+  collect((await elb()).paginateDescribeLoadBalancers({}), (page) => page.LoadBalancerDescriptions);
+export const loadBalancers = async ({ elbv2 }: Session) =>
+  collect((await elbv2()).paginateDescribeLoadBalancers({}), (page) => page.LoadBalancers);
+export const targetGroups = async ({ elbv2 }: Session) =>
+  collect((await elbv2()).paginateDescribeTargetGroups({}), (page) => page.TargetGroups);
 
 export type Tagged<Item> = Item & { readonly cloudId: string; readonly tags: Tags };
 
@@ -35,12 +34,12 @@ async function inBatches<Item>(
     .map((item) => ({ ...item, cloudId: idOf(item)!, tags: toTags(tags.get(idOf(item))) }));
 }
 
-export const withClassicTags = (session: Session, items: readonly elb.LoadBalancerDescription[]) =>
+export const withClassicTags = (session: Session, items: readonly LoadBalancerDescription[]) =>
   inBatches(
     items,
     (item) => item.LoadBalancerName,
     async (LoadBalancerNames) => {
-      const { TagDescriptions = [] } = await session.elb.describeTags({ LoadBalancerNames });
+      const { TagDescriptions = [] } = await (await session.elb()).describeTags({ LoadBalancerNames });
       return TagDescriptions.map((each) => [each.LoadBalancerName, each.Tags]);
     },
   );
@@ -51,17 +50,17 @@ export const withElbv2Tags = <Item>(
   arnOf: (item: Item) => string | undefined,
 ) =>
   inBatches(items, arnOf, async (ResourceArns) => {
-    const { TagDescriptions = [] } = await session.elbv2.describeTags({ ResourceArns });
+    const { TagDescriptions = [] } = await (await session.elbv2()).describeTags({ ResourceArns });
     return TagDescriptions.map((each) => [each.ResourceArn, each.Tags]);
   });
 
 /** The ids of its instances, or the addresses that it sends traffic to. */
 export async function targetsOf({ elbv2 }: Session, TargetGroupArn: string): Promise<string[]> {
-  const health = await unlessGone(elbv2.describeTargetHealth({ TargetGroupArn }));
+  const health = await unlessGone((await elbv2()).describeTargetHealth({ TargetGroupArn }));
   return health?.TargetHealthDescriptions?.map(({ Target }) => Target?.Id ?? "") ?? [];
 }
 
 export async function hasDeletionProtection({ elbv2 }: Session, LoadBalancerArn: string): Promise<boolean> {
-  const reply = await unlessGone(elbv2.describeLoadBalancerAttributes({ LoadBalancerArn }));
+  const reply = await unlessGone((await elbv2()).describeLoadBalancerAttributes({ LoadBalancerArn }));
   return !!reply?.Attributes?.some(({ Key, Value }) => Key === "deletion_protection.enabled" && Value === "true");
 }

@@ -51,7 +51,8 @@ export const PROBES = new Map<string, Probe>(
     "ec2/networkInterface": async (session, ids) =>
       (await list.interfaces(session, "network-interface-id", ids)).map((each) => each.NetworkInterfaceId),
     "ec2/launchTemplate": singly(
-      async ({ ec2 }, id) => (await ec2.describeLaunchTemplates({ LaunchTemplateIds: [id] })).LaunchTemplates?.[0],
+      async ({ ec2 }, id) =>
+        (await (await ec2()).describeLaunchTemplates({ LaunchTemplateIds: [id] })).LaunchTemplates?.[0],
     ),
     "eks/cluster": singly(async ({ eks }, name) => (await eks()).describeCluster({ name })),
     "elb/loadBalancer": async (session) =>

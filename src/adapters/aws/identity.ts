@@ -17,7 +17,7 @@ export async function checkAccount(
   let account: string | undefined;
   try {
     account = await login.account();
-    if (!login.asksSts) await ec2.describeAvailabilityZones({});
+    if (!login.asksSts) await (await ec2()).describeAvailabilityZones({});
   } catch (error) {
     // Without STS, a refusal still shows that AWS answers.
     if (codeOf(error) === "UnauthorizedOperation") return;

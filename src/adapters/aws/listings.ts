@@ -1,5 +1,5 @@
 // Whole listings of EC2. Each reads every page, and throws rather than give a part.
-import * as ec2 from "@aws-sdk/client-ec2";
+import type { EC2, Filter } from "@aws-sdk/client-ec2";
 import { chunks } from "../../model/collections.js";
 import type { Tags } from "../../model/marks.js";
 import type { Session } from "./session.js";
@@ -19,70 +19,65 @@ export async function collect<Page, Item>(
 }
 
 /** A listing by one filter, which unlike a list of ids does not fail on an absent one. No values give no items. */
-function filtered<Item>(list: (client: ec2.EC2, input: { Filters: ec2.Filter[] }) => Promise<Item[]>) {
+function filtered<Item>(list: (client: EC2, input: { Filters: Filter[] }) => Promise<Item[]>) {
   return async (session: Session, Name: string, values: readonly string[]): Promise<Item[]> => {
-    const batches = chunks(values, MOST_FILTER_VALUES).map((Values) =>
-      list(session.ec2, { Filters: [{ Name, Values }] }),
+    const batches = chunks(values, MOST_FILTER_VALUES).map(async (Values) =>
+      list(await session.ec2(), { Filters: [{ Name, Values }] }),
     );
     return (await Promise.all(batches)).flat();
   };
 }
 
 export const instances = filtered((client, input) =>
-  collect(ec2.paginateDescribeInstances({ client, pageSize: EC2_PAGE }, { ...input, ...HIDDEN_TOO }), (page) =>
+  collect(client.paginateDescribeInstances({ ...input, ...HIDDEN_TOO }, { pageSize: EC2_PAGE }), (page) =>
     page.Reservations?.flatMap((each) => each.Instances ?? []),
   ),
 );
 export const securityGroups = filtered((client, input) =>
-  collect(ec2.paginateDescribeSecurityGroups({ client, pageSize: EC2_PAGE }, input), (page) => page.SecurityGroups),
+  collect(client.paginateDescribeSecurityGroups(input, { pageSize: EC2_PAGE }), (page) => page.SecurityGroups),
 );
 export const interfaces = filtered((client, input) =>
   collect(
-    ec2.paginateDescribeNetworkInterfaces({ client, pageSize: EC2_PAGE }, { ...input, ...HIDDEN_TOO }),
+    client.paginateDescribeNetworkInterfaces({ ...input, ...HIDDEN_TOO }, { pageSize: EC2_PAGE }),
     (page) => page.NetworkInterfaces,
   ),
 );
-export const vpcs = filtered((client, input) =>
-  collect(ec2.paginateDescribeVpcs({ client }, input), (page) => page.Vpcs),
-);
+export const vpcs = filtered((client, input) => collect(client.paginateDescribeVpcs(input), (page) => page.Vpcs));
 export const subnets = filtered((client, input) =>
-  collect(ec2.paginateDescribeSubnets({ client }, input), (page) => page.Subnets),
+  collect(client.paginateDescribeSubnets(input), (page) => page.Subnets),
 );
 export const volumes = filtered((client, input) =>
-  collect(ec2.paginateDescribeVolumes({ client, pageSize: 500 }, { ...input, ...HIDDEN_TOO }), (page) => page.Volumes),
+  collect(client.paginateDescribeVolumes({ ...input, ...HIDDEN_TOO }, { pageSize: 500 }), (page) => page.Volumes),
 );
 export const routeTables = filtered((client, input) =>
-  collect(ec2.paginateDescribeRouteTables({ client }, input), (page) => page.RouteTables),
+  collect(client.paginateDescribeRouteTables(input), (page) => page.RouteTables),
 );
 export const internetGateways = filtered((client, input) =>
-  collect(ec2.paginateDescribeInternetGateways({ client }, input), (page) => page.InternetGateways),
+  collect(client.paginateDescribeInternetGateways(input), (page) => page.InternetGateways),
 );
 export const natGateways = filtered((client, { Filters }) =>
-  collect(ec2.paginateDescribeNatGateways({ client }, { Filter: Filters }), (page) => page.NatGateways),
+  collect(client.paginateDescribeNatGateways({ Filter: Filters }), (page) => page.NatGateways),
 );
 export const snapshots = filtered((client, input) =>
   collect(
-    ec2.paginateDescribeSnapshots({ client, pageSize: EC2_PAGE }, { ...input, OwnerIds: ["self"] }),
+    client.paginateDescribeSnapshots({ ...input, OwnerIds: ["self"] }, { pageSize: EC2_PAGE }),
     (page) => page.Snapshots,
   ),
 );
 export const launchTemplates = filtered((client, input) =>
-  collect(ec2.paginateDescribeLaunchTemplates({ client, pageSize: 200 }, input), (page) => page.LaunchTemplates),
+  collect(client.paginateDescribeLaunchTemplates(input, { pageSize: 200 }), (page) => page.LaunchTemplates),
 );
 export const endpoints = filtered((client, input) =>
-  collect(ec2.paginateDescribeVpcEndpoints({ client }, input), (page) => page.VpcEndpoints),
+  collect(client.paginateDescribeVpcEndpoints(input), (page) => page.VpcEndpoints),
 );
 export const peerings = filtered((client, input) =>
-  collect(ec2.paginateDescribeVpcPeeringConnections({ client }, input), (page) => page.VpcPeeringConnections),
+  collect(client.paginateDescribeVpcPeeringConnections(input), (page) => page.VpcPeeringConnections),
 );
 export const networkAcls = filtered((client, input) =>
-  collect(ec2.paginateDescribeNetworkAcls({ client }, input), (page) => page.NetworkAcls),
+  collect(client.paginateDescribeNetworkAcls(input), (page) => page.NetworkAcls),
 );
 export const transitAttachments = filtered((client, input) =>
-  collect(
-    ec2.paginateDescribeTransitGatewayVpcAttachments({ client }, input),
-    (page) => page.TransitGatewayVpcAttachments,
-  ),
+  collect(client.paginateDescribeTransitGatewayVpcAttachments(input), (page) => page.TransitGatewayVpcAttachments),
 );
 export const vpnGateways = filtered(
   async (client, input) => (await client.describeVpnGateways(input)).VpnGateways ?? [],
@@ -90,8 +85,8 @@ export const vpnGateways = filtered(
 export const addresses = filtered(async (client, input) => (await client.describeAddresses(input)).Addresses ?? []);
 
 /** AWS has no filter for their VPC. */
-export const egressOnlyGateways = ({ ec2: client }: Session) =>
-  collect(ec2.paginateDescribeEgressOnlyInternetGateways({ client }, {}), (page) => page.EgressOnlyInternetGateways);
+export const egressOnlyGateways = async ({ ec2 }: Session) =>
+  collect((await ec2()).paginateDescribeEgressOnlyInternetGateways({}), (page) => page.EgressOnlyInternetGateways);
 
 /** What has any of the tags, whatever its value. Something that has several comes several times. */
 export async function withTags<Item>(

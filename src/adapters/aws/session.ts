@@ -1,8 +1,8 @@
-// The clients of one provider in one region.
-import { EC2 } from "@aws-sdk/client-ec2";
+// The clients of one provider in one region. Each is loaded on first use, as that takes most of a small run's time.
+import type { EC2 } from "@aws-sdk/client-ec2";
 import type { EKS } from "@aws-sdk/client-eks";
-import { ElasticLoadBalancing } from "@aws-sdk/client-elastic-load-balancing";
-import { ElasticLoadBalancingV2 } from "@aws-sdk/client-elastic-load-balancing-v2";
+import type { ElasticLoadBalancing } from "@aws-sdk/client-elastic-load-balancing";
+import type { ElasticLoadBalancingV2 } from "@aws-sdk/client-elastic-load-balancing-v2";
 import type { IAM } from "@aws-sdk/client-iam";
 import type { Route53 } from "@aws-sdk/client-route-53";
 import pLimit from "p-limit";
@@ -13,31 +13,21 @@ import { addressOf, regionOf } from "./settings.js";
 import { type Stack, TRANSPORT, actionOf, watching } from "./transport.js";
 
 const MOST_CALLS_AT_ONCE = 8;
+const ELB = "elasticloadbalancing";
 
 export interface Session {
   readonly place: Place;
   readonly login: Login;
-  readonly ec2: EC2;
-  readonly elb: ElasticLoadBalancing;
-  readonly elbv2: ElasticLoadBalancingV2;
-  /** These are loaded on first use. */
+  readonly ec2: () => Promise<EC2>;
+  readonly elb: () => Promise<ElasticLoadBalancing>;
+  readonly elbv2: () => Promise<ElasticLoadBalancingV2>;
   readonly iam: () => Promise<IAM>;
   readonly eks: () => Promise<EKS>;
   readonly route53: () => Promise<Route53>;
 }
 
-function lazily<Client>(load: () => Promise<Client>): () => Promise<Client> {
-  let client: Promise<Client> | undefined;
-  return () => (client ??= load());
-}
-
 export function openSession(inputs: Props, place: Place, login: Login): Session {
   const region = regionOf(inputs, place);
-  const at = (...names: string[]) => ({
-    ...addressOf(inputs, region, ...names),
-    ...TRANSPORT,
-    credentials: login.credentials,
-  });
 
   /** `service` is as IAM spells it. An error gets the `action` that failed. */
   function paced<Client extends { middlewareStack: object }>(service: string, client: Client): Client {
@@ -54,16 +44,31 @@ export function openSession(inputs: Props, place: Place, login: Login): Session 
     return client;
   }
 
+  /** `names` are its keys under the provider's `endpoints`. */
+  function lazily<Client extends { middlewareStack: object }>(
+    service: string,
+    load: () => Promise<new (config: object) => Client>,
+    names = [service],
+  ): () => Promise<Client> {
+    const config = { ...addressOf(inputs, region, ...names), ...TRANSPORT, credentials: login.credentials };
+    let client: Promise<Client> | undefined;
+    return () => (client ??= load().then((Loaded) => paced(service, new Loaded(config))));
+  }
+
   return {
     place: { provider: place.provider, ...(region && { region }) },
     login,
-    ec2: paced("ec2", new EC2(at("ec2"))),
-    elb: paced("elasticloadbalancing", new ElasticLoadBalancing(at("elb", "elasticloadbalancing"))),
-    elbv2: paced("elasticloadbalancing", new ElasticLoadBalancingV2(at("elbv2", "elasticloadbalancingv2"))),
-    iam: lazily(async () => paced("iam", new (await import("@aws-sdk/client-iam")).IAM(at("iam")))),
-    eks: lazily(async () => paced("eks", new (await import("@aws-sdk/client-eks")).EKS(at("eks")))),
-    route53: lazily(async () =>
-      paced("route53", new (await import("@aws-sdk/client-route-53")).Route53(at("route53"))),
-    ),
+    ec2: lazily("ec2", async () => (await import("@aws-sdk/client-ec2")).EC2),
+    elb: lazily(ELB, async () => (await import("@aws-sdk/client-elastic-load-balancing")).ElasticLoadBalancing, [
+      "elb",
+      ELB,
+    ]),
+    elbv2: lazily(ELB, async () => (await import("@aws-sdk/client-elastic-load-balancing-v2")).ElasticLoadBalancingV2, [
+      "elbv2",
+      `${ELB}v2`,
+    ]),
+    iam: lazily("iam", async () => (await import("@aws-sdk/client-iam")).IAM),
+    eks: lazily("eks", async () => (await import("@aws-sdk/client-eks")).EKS),
+    route53: lazily("route53", async () => (await import("@aws-sdk/client-route-53")).Route53),
   };
 }

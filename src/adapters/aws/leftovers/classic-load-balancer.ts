@@ -15,6 +15,6 @@ export const classicLoadBalancer: ListedKind = {
       targets: Instances.map((instance) => instance.InstanceId!),
       holds: [...Subnets, ...SecurityGroups, ...(Scheme === "internal" ? [] : state.gatewaysOf(VPCId))],
       ...marksIn(tags, namesService(tags)),
-      remove: () => session.elb.deleteLoadBalancer({ LoadBalancerName: cloudId }),
+      remove: async () => (await session.elb()).deleteLoadBalancer({ LoadBalancerName: cloudId }),
     })),
 };

@@ -24,7 +24,7 @@ function describe(eni: NetworkInterface, { session, state }: Region): Sighting {
     remedy: `The VPC CNI made it${node ? ` for ${node}` : ""}. If no node needs it: aws ec2 delete-network-interface --network-interface-id ${cloudId}`,
     remove: async () => {
       if (eni.Attachment?.InstanceId) throw heldBy([interfaceHolder(eni)]);
-      return session.ec2.deleteNetworkInterface({ NetworkInterfaceId: cloudId });
+      return (await session.ec2()).deleteNetworkInterface({ NetworkInterfaceId: cloudId });
     },
   };
 }

@@ -56,8 +56,7 @@ export const dnsRecord: ListedKind = {
     const declaring = region.clusters.filter(({ externalDnsOwnerId }) => externalDnsOwnerId !== undefined);
     if (declaring.length === 0) return [];
     const route53 = await region.session.route53();
-    const { paginateListHostedZones } = await import("@aws-sdk/client-route-53");
-    const zones = await collect(paginateListHostedZones({ client: route53 }, {}), (page) => page.HostedZones);
+    const zones = await collect(route53.paginateListHostedZones({}), (page) => page.HostedZones);
     const sightings: Sighting[] = [];
     // One at a time, since Route 53 allows an account five calls a second.
     for (const zoneId of zones.map(({ Id }) => Id!.replace("/hostedzone/", ""))) {

@@ -24,10 +24,9 @@ export const instanceProfile: ListedKind = {
 
   async list({ session, clusters, instances }) {
     if (clusters.length === 0) return [];
-    const [iam, region] = await Promise.all([session.iam(), session.ec2.config.region()]);
-    const { paginateListInstanceProfiles } = await import("@aws-sdk/client-iam");
+    const [iam, region] = [await session.iam(), await (await session.ec2()).config.region()];
     const all = await collect(
-      paginateListInstanceProfiles({ client: iam, pageSize: 1000 }, {}),
+      iam.paginateListInstanceProfiles({}, { pageSize: 1000 }),
       (page) => page.InstanceProfiles,
     );
     // The listing has no tags, so names and paths choose which to read. They prove nothing.

@@ -21,7 +21,7 @@ export const instance: ListedKind = {
         owners: [owner],
         targets: [],
         holds: isTerminated(each) ? undefined : footprintOf(each, region),
-        remove: () => region.session.ec2.terminateInstances({ InstanceIds: [cloudId] }),
+        remove: async () => (await region.session.ec2()).terminateInstances({ InstanceIds: [cloudId] }),
       };
     }),
 };

@@ -23,7 +23,7 @@ export const launchTemplate: ListedKind = {
         cloudId: LaunchTemplateId!,
         targets: [],
         ...marksIn(toTags(Tags), true),
-        remove: () => session.ec2.deleteLaunchTemplate({ LaunchTemplateId }),
+        remove: async () => (await session.ec2()).deleteLaunchTemplate({ LaunchTemplateId }),
       }));
   },
 };

@@ -21,7 +21,7 @@ async function describe(
       .flatMap(({ instances }) => instances),
     holds: [...subnets, ...SecurityGroups, ...(Scheme === "internal" ? [] : state.gatewaysOf(VpcId))],
     ...marksIn(tags, namesService(tags)),
-    remove: () => session.elbv2.deleteLoadBalancer({ LoadBalancerArn: cloudId }),
+    remove: async () => (await session.elbv2()).deleteLoadBalancer({ LoadBalancerArn: cloudId }),
   };
   if (sighting.objection) return sighting;
   // What it serves is unknown, so no other evidence may condemn it.

@@ -58,7 +58,7 @@ function sightingsOn(group: SecurityGroup, { session, v2, interfaces }: Region):
       targets: balancers.length === 0 ? members.filter(isDefined) : [],
       madeFor: balancers,
       usedBy: balancers,
-      remove: () => session.ec2.revokeSecurityGroupIngress({ GroupId, IpPermissions: [permission] }),
+      remove: async () => (await session.ec2()).revokeSecurityGroupIngress({ GroupId, IpPermissions: [permission] }),
     };
   });
 }

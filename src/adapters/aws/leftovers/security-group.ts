@@ -28,10 +28,11 @@ function usersOf(groupId: string, { classic, v2, interfaces }: Region): string[]
   ]);
 }
 
-async function remove(cloudId: string, { session: { ec2 }, interfaces, groups }: Region) {
+async function remove(cloudId: string, { session, interfaces, groups }: Region) {
   // While anything uses the group, the rules that admit it still carry someone's traffic.
   const users = interfaces.filter(usesGroup(cloudId));
   if (users.length > 0) throw heldBy(users.map(interfaceHolder));
+  const ec2 = await session.ec2();
   for (const { GroupId, IpPermissions, IpPermissionsEgress } of groups.filter((group) => group.GroupId !== cloudId)) {
     const [inbound, outbound] = [rulesNaming(cloudId, IpPermissions), rulesNaming(cloudId, IpPermissionsEgress)];
     if (inbound.length > 0) await unlessGone(ec2.revokeSecurityGroupIngress({ GroupId, IpPermissions: inbound }));

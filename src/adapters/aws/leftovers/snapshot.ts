@@ -27,7 +27,7 @@ export const snapshot: ListedKind = {
         madeFor: [VolumeId!],
         ...marks,
         objection: objection ?? (isBackup ? "it has the cluster's tag, but no VolumeSnapshot made it" : undefined),
-        remove: () => session.ec2.deleteSnapshot({ SnapshotId }),
+        remove: async () => (await session.ec2()).deleteSnapshot({ SnapshotId }),
       };
     });
   },

@@ -15,6 +15,6 @@ export const targetGroup: ListedKind = {
       // A group goes on naming its load balancer for a while after that is gone.
       usedBy: LoadBalancerArns.filter((arn) => v2.some((each) => each.cloudId === arn)),
       ...marksIn(tags, namesService(tags)),
-      remove: () => session.elbv2.deleteTargetGroup({ TargetGroupArn: cloudId }),
+      remove: async () => (await session.elbv2()).deleteTargetGroup({ TargetGroupArn: cloudId }),
     })),
 };

@@ -39,7 +39,7 @@ export const volume: ListedKind = {
           targets: users,
           usedBy: users,
           ...marksIn(tags, madeByKarpenter(tags) || PROVISIONER_TAGS.some((key) => key in tags)),
-          remove: () => session.ec2.deleteVolume({ VolumeId }),
+          remove: async () => (await session.ec2()).deleteVolume({ VolumeId }),
         };
       });
   },
