@@ -1,6 +1,5 @@
 // The flags of the commands that work on a cluster alone, with no stack.
 import { type Command, InvalidArgumentError } from "commander";
-import { POLICY_CONTROLLER } from "../model/handshake.js";
 import { once, repeated, timeoutFlag } from "./flags.js";
 
 const addAccessFlags = (command: Command) =>
@@ -46,8 +45,8 @@ export function addTriggerUninstall(program: Command): Command {
   const command = program
     .command("trigger-uninstall")
     .description("tell an operator to let go, and wait until its objects have no finalizers")
-    .option("--deployment-name <name>", `the operator's Deployment (default: ${POLICY_CONTROLLER.name})`, once)
-    .option("--deployment-namespace <name>", `its namespace (default: ${POLICY_CONTROLLER.namespace})`, once)
+    .option("--deployment-name <name>", "the operator's Deployment (default: Open Cluster Management's)", once)
+    .option("--deployment-namespace <name>", "its namespace (default: Open Cluster Management's)", once)
     .option("--policy-namespace <name>", "where its objects are; required for ConfigurationPolicies", once)
     .option("--additional-namespace <name>", "where more of them are; repeatable", repeated)
     .option("--timeout-seconds <n>", "how long to wait (default: 300)", parseSeconds)

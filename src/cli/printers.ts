@@ -9,7 +9,7 @@ import { toJson } from "../views/text.js";
 import { LiveProgress } from "./live-progress.js";
 import { painterFor, show } from "./terminal.js";
 
-export interface Printer {
+interface Printer {
   readonly print: (event: TeardownEvent) => void;
   /** The plan is confirmed, and no prompt needs the screen any more. */
   begin(plan: Plan): void;
