@@ -1,6 +1,6 @@
 // Objects that are not to be deleted through their cluster's API, or cannot be. They stay in the state until the end,
 // so that a teardown that fails halfway loses track of nothing that still runs.
-import { groupBy, isDefined } from "../model/collections.js";
+import { groupBy, idsOf, isDefined } from "../model/collections.js";
 import { type EndingCluster, releasedByEdit } from "../model/decision.js";
 import { asFailure } from "../model/errors.js";
 import { reachable } from "../model/graph.js";
@@ -22,12 +22,15 @@ export class Stranded {
     return [...this.ids].map((id) => this.run.decision.resources.get(id)!);
   }
 
-  /** An entry cannot be in the state without its provider and its parent, so those wait with it. */
+  /** An entry cannot be in the state without its provider and its parent, so those wait with it, old copies included. */
   add(ids: readonly string[]): void {
     const { decision, progress } = this.run;
+    const replaced = [...decision.resources.values()].filter((each) => each.replaced);
+    const copies = groupBy(replaced, ({ urn }) => urn);
     const supports = (id: string) => {
-      const { parent, provider } = decision.resources.get(id)!;
-      return [parent, provider]
+      const { parent, provider, urn } = decision.resources.get(id)!;
+      const sameUrn = copies.has(urn) ? [urn, ...idsOf(copies.get(urn)!)] : [];
+      return [parent, provider, ...sameUrn]
         .filter(isDefined)
         .filter(
           (other) =>

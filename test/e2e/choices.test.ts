@@ -127,10 +127,16 @@ test("an export plans as the stack does, with no CLI and no cloud", async () => 
   assertRefused(await teardownIn(stack.cwd, ["destroy", "--state", "state.json"]), /unknown option '--state'/);
 });
 
-test("a built-in namespace leaves the state and stays in the cluster", async () => {
+test("a built-in namespace leaves the state and stays in the cluster, also beside an old provider with the same URN", async () => {
   const stack = await (
     await sandbox.project("config-maps", { kubeconfig, maps: { mine: {} }, namespace: "kube-node-lease" })
   ).up();
+  // As after a cluster was made anew, and its old provider still awaits deletion.
+  const file = join(sandbox.dir, "backend/.pulumi/stacks", stack.projectName, "test.json");
+  const stored = JSON.parse(readFileSync(file, "utf8"));
+  const { resources } = stored.checkpoint.latest;
+  resources.push({ ...resources.find(({ type }) => type === "pulumi:providers:kubernetes"), id: "old", delete: true });
+  writeFileSync(file, JSON.stringify(stored));
   const { plan } = succeeded(await stack.destroy());
   assert.deepEqual(verdictsIn(plan), {
     "Namespace kube-node-lease": "release external",

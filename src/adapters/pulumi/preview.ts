@@ -1,5 +1,6 @@
 // The engine's preview of a plan. It shows missing plugins, providers that cannot start, and anything beyond the plan.
 import { setTimeout as sleep } from "node:timers/promises";
+import { groupBy } from "../../model/collections.js";
 import { type Decision, releasedByEdit } from "../../model/decision.js";
 import { Refusal, messageOf } from "../../model/errors.js";
 import { reachable } from "../../model/graph.js";
@@ -19,10 +20,12 @@ function previewable({ name, resources, hasAliases }: PulumiStack, decision: Dec
     stack !== name || action === "keep" || releasedLast.has(id) ? [] : (byId.get(id) ?? []),
   );
   const stranded = releasedByEdit(decision).map((id) => byId.get(id)!);
-  // These can be targeted only after an edit of the state, and so can all that they need.
-  const waiting = reachable([...stranded, ...overreaching(going, resources)], (each) =>
-    recordedNeeds(each).map((id) => byId.get(id)!),
-  );
+  const byUrn = groupBy(going, ({ urn }) => urn);
+  // These can be targeted only after an edit of the state, and so can all that they need or share a URN with.
+  const waiting = reachable([...stranded, ...overreaching(going, resources)], (each) => [
+    ...recordedNeeds(each).map((id) => byId.get(id)!),
+    ...(byUrn.get(each.urn) ?? []),
+  ]);
   const ready = going.filter((resource) => !waiting.has(resource));
   const targets = ready.length > MOST_PREVIEWED ? oneForEachProvider(ready, resources) : ready;
   const fits = targets.reduce((bytes, { urn }) => bytes + urn.length, 0) < MOST_TARGET_BYTES;
