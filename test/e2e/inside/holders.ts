@@ -1,8 +1,9 @@
 // What is in no stack and must stay, and the stack's entries that would take it along.
 import assert from "node:assert/strict";
-import { claim, customKind, manifest, namespace } from "../../sandbox/kubernetes/manifests.js";
+import { customKind, manifest, namespace } from "../../sandbox/kubernetes/manifests.js";
 import { Application, Bucket, HelmRelease, nameOf } from "../cluster.js";
 import { verdictsIn } from "../harness.js";
+import { theirClaim } from "./volumes.js";
 
 const Table = customKind("dynamodb.services.k8s.aws/v1alpha1", "Table");
 const Workload = customKind("cluster.x-k8s.io/v1beta1", "Cluster");
@@ -25,7 +26,6 @@ export const declared = [
 export const releases = { longhorn: [Disk.definition], buckets: [own[1]] };
 
 export async function arrange({ create, alive, volumeOf }) {
-  const [theirClaim] = await create(claim("theirs/data", "gp3"));
   const disk = Disk(`theirs/${(await volumeOf(theirClaim)).metadata.name}`);
   const elsewhere = Application("gitops/prod", { spec: { destination: { server: "https://prod.example" } } });
   const marked = configMap("notes/runbook", { metadata: { labels: { "teardown.v1.ownership": "protected" } } });

@@ -24,6 +24,7 @@ const set = manifest("apps/v1", "StatefulSet", "default/db", {
   },
 });
 const pruner = Kustomization("default/storage", { spec: { prune: true } });
+export const theirClaim = claim("theirs/data", "gp3");
 
 export const installed = [storageClass("gp3", "ebs.csi.aws.com"), ...controller("kube-system/ebs-csi", "provisioner")];
 export const declared = [claim("default/declared", "gp3"), set, pruner];
@@ -32,12 +33,12 @@ export const releases = { store: [claim("default/released", "gp3")] };
 export async function arrange({ api, create, volumeOf, disks, until }) {
   const pruned = claimWith("default/pruned", appliedBy(pruner));
   await create(
-    [claim("app/stray", "gp3"), claim("theirs/data", "gp3"), pruned],
+    [claim("app/stray", "gp3"), theirClaim, pruned],
     claimWith("default/data-db-0", { ownerReferences: [referenceTo(await api.get(set))] }),
   );
   const claims = ["app/stray", "default/data-db-0", "default/declared", "default/pruned", "default/released"];
   const volumes = await Promise.all(claims.map((path) => volumeOf(claim(path))));
-  const theirs = await volumeOf(claim("theirs/data"));
+  const theirs = await volumeOf(theirClaim);
   return {
     "the plan lists each disk with its size and its claim"({ shown }) {
       assert.match(shown, new RegExp(`${diskOf(volumes[0])}, 3 GiB, claim app/stray`));
