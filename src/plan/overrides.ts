@@ -56,6 +56,14 @@ function typesOf(key: string, inState: readonly string[]): readonly string[] {
   return exact;
 }
 
+/** One slip can turn a type of the state into another real one, as `elb` into `lb`, or `Router` into `Route`. */
+function slipFor(key: string, types: readonly string[], inState: readonly string[]): string | undefined {
+  const present = new Set(inState.map(canonical));
+  const isPresent = (some: readonly string[]) => some.some((type) => present.has(canonical(type)));
+  const kops = Object.keys(KOPS_TYPES).filter((name) => isPresent(KOPS_TYPES[name]!));
+  return isPresent(types) ? undefined : nearest(key, [...inState, ...inState.map(displayType), ...kops], 1);
+}
+
 export function findOverrides(resources: readonly Resource[], { lifecycleOverrides = {} }: Choices): Overrides {
   const inState = [...new Set(resources.map(({ type }) => type))];
   const byType = new Map<string, Override>();
@@ -65,9 +73,7 @@ export function findOverrides(resources: readonly Resource[], { lifecycleOverrid
   );
   for (const [key, lifecycle] of weakestFirst) {
     const types = typesOf(key, inState);
-    // One slip can turn a token into another real one, as from `elb` to `lb`.
-    const isAbsent = !types.some((type) => inState.map(canonical).includes(canonical(type)));
-    const meant = isAbsent && nearest(key, [...inState, ...inState.map(displayType)], 1);
+    const meant = slipFor(key, types, inState);
     if (meant || (types.length === 0 && inState.length > 0))
       warnings.push(
         `The lifecycle override for ${key} matches nothing in the state.${meant ? ` Did you mean ${meant}?` : ""}`,

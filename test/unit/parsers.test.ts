@@ -111,9 +111,10 @@ describe("what users write", () => {
       const index = at % (spelling.length + 1);
       const given = spelling.slice(0, index) + added + spelling.slice(index + cut);
       const found = unlessRefused(() => findOverrides([{ type }], { lifecycleOverrides: { [given]: "Ignore" } }));
-      const isReal = Object.values(KOPS_TYPES)
-        .flat()
-        .some((each) => each !== type && [each, displayType(each)].includes(given));
+      const means = ([kops, types]) =>
+        kops === given ? types : types.filter((each) => [each, displayType(each)].includes(given));
+      const meant = Object.entries(KOPS_TYPES).flatMap(means);
+      const isReal = meant.length > 0 && !meant.includes(type);
       if (isReal) assert.match(found.warnings.join(), /matches nothing in the state\. Did you mean/);
       else if (found || given === spelling) assert.equal(found.on(type)?.lifecycle, "Ignore");
     },
