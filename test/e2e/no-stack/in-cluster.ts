@@ -1,13 +1,12 @@
-// A pod's view: its variables, and its service account's files in a mount namespace that only that process sees.
+// A pod's view: its variables, and its service account's files.
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
 import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { manifest, namespace, secret } from "../../sandbox/kubernetes/manifests.js";
 import { Policy, elastic, nameOf, policyController } from "../cluster.js";
 import { BUNDLED_TEARDOWN, assertRefused, run, succeeded } from "../harness.js";
 
-const MOUNTING = ["--map-root-user", "--mount", "sh", "-c", 'mount --bind "$0" /var/run && exec "$@"'];
+const POD_FILES = join(import.meta.dirname, "pod-files.cjs");
 
 export async function inAPod(t, { api, dir, env, kubeconfig, create, finalized, alive, tokenFor }) {
   // The caller's own kubeconfig stays in sight, with all rights, and must not be used.
@@ -17,18 +16,16 @@ export async function inAPod(t, { api, dir, env, kubeconfig, create, finalized, 
     assertRefused(result, /--in-cluster: this is not a pod/);
   });
 
-  const mounted = join(dir, "pod");
-  const account = join(mounted, "secrets/kubernetes.io/serviceaccount");
-  mkdirSync(account, { recursive: true });
-  const skip =
-    spawnSync("unshare", [...MOUNTING, mounted, "true"]).status !== 0 && "this system gives no mount namespace";
+  const account = join(dir, "pod");
+  mkdirSync(account);
+  writeFileSync(join(account, "namespace"), "pod");
   const [, host, port] = /https:\/\/([\d.]+):(\d+)/.exec(kubeconfig);
   const teardown = (...args) =>
-    run("unshare", [...MOUNTING, mounted, process.execPath, BUNDLED_TEARDOWN, ...args, "--in-cluster"], {
-      env: { ...outside, KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port },
+    run(process.execPath, ["--require", POD_FILES, BUNDLED_TEARDOWN, ...args, "--in-cluster"], {
+      env: { ...outside, KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port, POD_FILES: account },
     });
 
-  await t.test("works as the pod's service account, for gc and trigger-uninstall", { skip }, async () => {
+  await t.test("works as the pod's service account, for gc and trigger-uninstall", async () => {
     const orphans = ["pod", "app"].map((home) => secret(`${home}/orphan`, elastic("Elasticsearch", `${home}/gone`)));
     const policy = Policy("pod/baseline");
     await create(namespace("pod"), policyController("pod"), policy, orphans);

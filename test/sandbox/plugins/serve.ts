@@ -1,5 +1,8 @@
 // How every Pulumi plugin starts: listen on loopback, then print the port for the engine.
 import * as grpc from "@grpc/grpc-js";
+import { listenMending } from "./empty-path.js";
+
+const DROPS_EMPTY_PATH = Number(process.versions.nghttp2.split(".")[1]) > 64; // Node 22.22 has 1.64
 
 /** Methods missing from `handlers` answer UNIMPLEMENTED. */
 export function serve(definition, handlers) {
@@ -10,7 +13,9 @@ export function serve(definition, handlers) {
   // An engine that was killed cannot stop its plugins.
   const engine = process.ppid;
   setInterval(() => process.ppid === engine || process.exit(), 1000);
-  server.bindAsync("127.0.0.1:0", grpc.ServerCredentials.createInsecure(), (error, port) => {
+  const credentials = grpc.ServerCredentials.createInsecure();
+  if (DROPS_EMPTY_PATH) return listenMending(server.createConnectionInjector(credentials), (port) => console.log(port));
+  server.bindAsync("127.0.0.1:0", credentials, (error, port) => {
     if (error) throw error;
     console.log(port);
   });
