@@ -1,6 +1,6 @@
 // The library's public face. The helpers for Pulumi programs are in "cluster-teardown/marks".
 export { type CheckOptions, check } from "./check.js";
-export { withDebug } from "./debug.js";
+export { withDebug } from "./operation.js";
 export { type GcClusterOptions, type GcPlanOptions, gcCluster, planGcCluster } from "./gc-cloud.js";
 export { type GcSecretsOptions, type GcSecretsPlanOptions, gcSecrets, planGcSecrets } from "./gc-secrets.js";
 export { protect, unprotect } from "./protection.js";

@@ -4,6 +4,9 @@ import { maskDebug, withDebug } from "./adapters/debug.js";
 import type { PlanOptions } from "./model/options.js";
 import { Redactor } from "./model/redactor.js";
 
+/** `onDebug` for any operation: all that runs inside the function reports to the listener. */
+export { withDebug };
+
 export interface Operation {
   readonly redactor: Redactor;
   /** Only a destroy claims its stacks. */

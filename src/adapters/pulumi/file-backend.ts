@@ -39,7 +39,7 @@ export class StackFolder {
       .filter((name) => !name.endsWith(".attrs"))
       .map((name) =>
         readFile(join(this.lockFolder, name), "utf8")
-          .then((text): unknown[] => [JSON.parse(text)])
+          .then((text) => [JSON.parse(text) as unknown])
           .catch((error: NodeJS.ErrnoException) => (error.code === "ENOENT" ? [] : [undefined])),
       );
     return (await Promise.all(reading)).flat();

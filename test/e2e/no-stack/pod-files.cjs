@@ -1,4 +1,5 @@
 // Stand-in for a pod's mount of its service account: reads of that folder go to POD_FILES.
+/* global process */
 const fs = require("node:fs");
 
 const { readFileSync } = fs;
