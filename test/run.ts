@@ -16,6 +16,8 @@ const LONGEST = [
   "chaos.test.ts",
   "install.test.ts",
   "layered.test.ts",
+  "faults.test.ts",
+  "inside.test.ts",
   "api-dead.test.ts",
   "drain.test.ts",
   "any-stack.test.ts",

@@ -49,7 +49,6 @@ interface Methods {
   ReadResource: [{ type: string } & Stored, Stored];
   ImportResourceState: [{ type: string; id: string }, { imported: ({ type: string } & Stored)[] }];
   ReadDataSource: [{ type: string; config: Wire }, { value: Wire }];
-  Stop: [object, object];
 }
 type Reply<M extends keyof Methods> = Methods[M][1] & { diagnostics?: Diagnostic[] };
 
