@@ -2,10 +2,12 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
+const made = [];
+process.once("exit", () => made.forEach((dir) => rmSync(dir, { recursive: true, force: true })));
+
 export function scratchFolder() {
-  const dir = mkdtempSync(join(tmpdir(), "teardown-test-"));
-  process.once("exit", () => rmSync(dir, { recursive: true, force: true }));
-  return dir;
+  made.push(mkdtempSync(join(tmpdir(), "teardown-test-")));
+  return made.at(-1);
 }
 
 const parent = scratchFolder();

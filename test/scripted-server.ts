@@ -17,7 +17,7 @@ export const SPOILED = {
 
 /** `answer` gets `{ method, url, headers, body }`, and gives `[status, body, headers]` or a function of the response. */
 export async function scriptedServer(t, answer) {
-  const server = createServer(async (request, response) => {
+  const server = createServer({ keepAliveTimeout: 0 }, async (request, response) => {
     const { method, url, headers } = request;
     const reply = await answer({ method, url, headers, body: await text(request) });
     if (typeof reply === "function") return reply(response);

@@ -1,13 +1,15 @@
 // The real SDK against replies that moto never gives: spoiled ones, and those to credentials that expire.
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { join } from "node:path";
 import { describe, test } from "node:test";
 import { toFailure } from "../../src/adapters/aws/errors.js";
 import { Aws } from "../../src/adapters/aws/index.js";
 import { withDebug } from "../../src/adapters/debug.js";
 import { cloudObjectOf } from "../../src/model/places.js";
-import { fileWith } from "../files.js";
+import { fileWith, scratchFolder } from "../files.js";
 import { errorReply, parseCall } from "../sandbox/aws/calls.js";
 import { leadsElsewhere } from "../sandbox/environment.js";
 import { SPOILED, scriptedServer } from "../scripted-server.js";
@@ -97,9 +99,15 @@ test("an assumed role is assumed once for all clients, with its settings, and ag
   const { calls } = await withDebug(
     (line) => lines.push(line),
     async () => {
-      const opened = await open(t, { ...KEYS, assumeRoles: JSON.stringify([role]) }, (call) =>
-        call.action === "sts:AssumeRole" ? [200, result("AssumeRole", assumed())] : expiring("session-1")(call),
-      );
+      // No client is turned away before all three have used the first session.
+      let [waiting, turnAway] = [3, undefined];
+      const together = new Promise((resolve) => (turnAway = resolve));
+      const opened = await open(t, { ...KEYS, assumeRoles: JSON.stringify([role]) }, (call) => {
+        if (call.action === "sts:AssumeRole") return [200, result("AssumeRole", assumed())];
+        const expired = expiring("session-1")(call);
+        if (expired && --waiting === 0) turnAway();
+        return expired && together.then(() => expired);
+      });
       assert.deepEqual([await opened.ask(), sessions], [[true, true, true], 2]);
       return opened;
     },
@@ -112,6 +120,27 @@ test("an assumed role is assumed once for all clients, with its settings, and ag
     "AWS ec2:DescribeInstances: 400 RequestExpired",
     ...Array(2).fill("AWS sts:AssumeRole: 200"),
   ]);
+});
+
+test("an SSO profile asks SSO's own endpoint, and the role that it leads to the provider's", async (t) => {
+  const roleCredentials = { accessKeyId: "from-sso", secretAccessKey: "s", sessionToken: "t", expiration: 4e12 };
+  const portal = await scriptedServer(t, () => [200, { roleCredentials }]);
+  const [home, startUrl, { HOME }] = [scratchFolder(), "https://sso.example/start", process.env];
+  mkdirSync(join(home, ".aws/sso/cache"), { recursive: true });
+  const cached = join(home, ".aws/sso/cache", `${createHash("sha1").update(startUrl).digest("hex")}.json`);
+  writeFileSync(cached, JSON.stringify({ accessToken: "portal-token", expiresAt: "2999-01-01T00:00:00Z" }));
+  const sso = `sso_start_url=${startUrl}\nsso_region=us-east-1\nsso_account_id=${ACCOUNT}\nsso_role_name=admin`;
+  const config = fileWith(`[profile me]\n${sso}\n[profile ci]\nsource_profile=me\nrole_arn=${ROLE_ARN}\n`, "config");
+  Object.assign(process.env, { HOME: home, AWS_CONFIG_FILE: config, AWS_ENDPOINT_URL: portal });
+  t.after(() => delete Object.assign(process.env, { HOME, AWS_CONFIG_FILE: "/dev/null" }).AWS_ENDPOINT_URL);
+  const assumed = "<Credentials><AccessKeyId>role</AccessKeyId><SecretAccessKey>s</SecretAccessKey></Credentials>";
+  const { calls } = await open(t, { profile: "ci" }, ({ action }) =>
+    action === "sts:AssumeRole" ? [200, result("AssumeRole", assumed)] : undefined,
+  );
+  assert.deepEqual(
+    calls.map(({ action, key }) => `${action} ${key}`),
+    ["sts:AssumeRole from-sso", "sts:GetCallerIdentity role"],
+  );
 });
 
 test("a credentials file that was renewed is read again, unless it now leads to another account", async (t) => {

@@ -24,7 +24,7 @@ const without = (pattern, env) => Object.fromEntries(Object.entries(env).filter(
 // Nothing of the npm script, the test runner or the git hook that started this.
 const OUTER = /^(npm_(package|lifecycle|config_(local_prefix|allow_scripts))|INIT_CWD|NODE_(OPTIONS|PATH|TEST)|GIT_)/;
 const env = { ...without(OUTER, process.env), GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" };
-const git = async (cwd, ...args) => succeeded(await run("git", ["-c", "safe.directory=*", ...args], { cwd, env }));
+const git = async (cwd, ...args) => succeeded(await run("git", args, { cwd, env }));
 const npm = async (cwd, ...args) =>
   succeeded(await run("npm", [...args, "--prefer-offline", "--no-audit", "--no-fund"], { cwd, env }));
 
@@ -59,9 +59,8 @@ async function takesDownAStack(destroy) {
 
 test("npm pack holds today's build and nothing else, and its install brings no provider SDK and no sandbox", async () => {
   // A copy of the working tree, as packing rebuilds dist/, from which the other tests run.
-  const listed = await git(REPO, "ls-files", "-z", "--cached", "--others", "--exclude-standard");
-  const files = listed.stdout.split("\0").filter((file) => file !== "node_modules" && file !== "");
-  for (const file of files.filter((each) => existsSync(join(REPO, each)))) cpSync(join(REPO, file), join(source, file));
+  const entries = readdirSync(REPO).filter((name) => !/^(\.git|\.sandbox|node_modules|dist|.*\.tgz)$/.test(name));
+  for (const name of entries) cpSync(join(REPO, name), join(source, name), { recursive: true });
   await git(source, "init", "--quiet");
   await git(source, "add", "--all");
   await git(source, "-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "--quiet", "--message=Copy");

@@ -50,13 +50,14 @@ export const OPENSTACK_PROVIDER = {
     ),
 };
 
-const NODE_VERSIONS = ["20", "22", "24"];
+/** Pinned, as the install test takes a new warning for a failure. */
+const NODE_VERSIONS = { 20: "20.20", 22: "22.22", 24: "24.16" };
 
 /** Gives `[version, program]` for each Node.js that the package supports. The one that runs this serves as its own. */
 export async function installNodes() {
   const nodes = [];
-  for (const version of NODE_VERSIONS) {
-    const packages = [`nodejs=${version}`];
+  for (const [version, pinned] of Object.entries(NODE_VERSIONS)) {
+    const packages = [`nodejs=${pinned}`];
     const install = (prefix) => installFromCondaForge(prefix, packages, { size: "200 MB" });
     const program = process.version.startsWith(`v${version}.`)
       ? process.execPath

@@ -75,7 +75,7 @@ test("no answer but the API server's own means gone or empty", async () => {
 
 test("an answer that stalls is asked for again", async () => {
   const stalls = [() => {}, (response) => response.writeHead(200).write("{")];
-  const { api } = await serving(inTurn(...stalls, list(["a"])), {}, { silenceMs: 150, firstPauseMs: 50 });
+  const { api } = await serving(inTurn(...stalls, list(["a"])), {}, { silenceMs: 600, firstPauseMs: 50 });
   assert.deepEqual(await namesIn(api), ["a"]);
 });
 

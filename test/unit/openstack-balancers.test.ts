@@ -137,7 +137,7 @@ test("with the cluster dead, the state's own Service still keeps its address", (
   assert.deepEqual(verdicts, { web: SWEPT, ip: FOREIGN });
 });
 
-test("an internal Ingress is tied to its load balancer by the private address, which elsewhere condemns nothing", () => {
+test("an internal Ingress is tied to its load balancer by the private address, which elsewhere neither condemns nor spares", () => {
   const internal = (id, more) =>
     balancer(id, "", {
       name: `kube_ingress_kubernetes_shop_${id}`,
@@ -148,6 +148,7 @@ test("an internal Ingress is tied to its load balancer by the private address, w
     });
   const services = [service("web", { kind: "networking.k8s.io/Ingress", hostnames: ["10.0.0.7"] })];
   const balancers = [internal("ours"), internal("far", { vip_network_id: "far" })];
-  const { verdicts } = decided({ balancers }, { api: { services }, borrowed: true });
-  assert.deepEqual([verdicts.ours, verdicts.far], [SWEPT, FOREIGN]);
+  const { verdicts, plan } = decided({ balancers }, { api: { services }, borrowed: true });
+  const ingress = plan.resources.find(({ name }) => name.endsWith("/web"));
+  assert.deepEqual(verdicts, { ours: SWEPT, [ingress.cloudId]: "delete workload" });
 });

@@ -77,6 +77,7 @@ function inventoryOf({ members = {}, servers = ["node", "stranger"], ...listed }
     {
       ...empty,
       projects: ["p"],
+      networks: ["net"],
       subnets: [{ id: "sub", network_id: "net", cidr: "10.0.0.0/24" }],
       servers: servers.map((id) => ({ id, name: id, status: "ACTIVE" })),
       members: new Map(Object.entries(members).map(([id, address]) => [id, [{ address, subnet_id: "sub" }]])),

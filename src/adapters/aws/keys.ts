@@ -1,5 +1,9 @@
 // Where a provider of the state gets its keys: its own settings first, then the environment.
-import type { AssumeRoleCommandInput } from "@aws-sdk/client-sts";
+import {
+  type AssumeRoleCommandInput,
+  getDefaultRoleAssumer,
+  getDefaultRoleAssumerWithWebIdentity,
+} from "@aws-sdk/client-sts";
 import {
   fromEnv,
   fromNodeProviderChain,
@@ -67,7 +71,12 @@ export function fetchKeys(inputs: Props, region: string | undefined): Promise<Ke
     const [filepath, configFilepath] = ["sharedCredentialsFiles", "sharedConfigFiles"].map(
       (name) => textsIn(setting(inputs, name))[0],
     );
-    return fromNodeProviderChain({ profile, filepath, configFilepath, ignoreCache: true, ...sts });
+    // The chain gives its `clientConfig` to the SSO client too, whose region and endpoint are not the provider's.
+    return fromNodeProviderChain({
+      ...{ profile, filepath, configFilepath, ignoreCache: true, clientConfig: TRANSPORT },
+      roleAssumer: getDefaultRoleAssumer(sts.clientConfig, sts.clientPlugins),
+      roleAssumerWithWebIdentity: getDefaultRoleAssumerWithWebIdentity(sts.clientConfig, sts.clientPlugins),
+    });
   }
 
   const roles = ["assumeRole", "assumeRoles"].flatMap((name) => asList(setting(inputs, name))).map(requestFor);

@@ -4,6 +4,7 @@ import { type RequestOptions, request as tlsRequest } from "node:https";
 import { text } from "node:stream/consumers";
 import pLimit from "p-limit";
 import { Failure, messageOf } from "../../model/errors.js";
+import { debug } from "../debug.js";
 import type { Access } from "./kubeconfig.js";
 import { Login } from "./login.js";
 import { type Reply, type Speaker, holds, noAnswer, parsed, refusal } from "./replies.js";
@@ -65,6 +66,7 @@ export class Transport implements Speaker {
       const response = await this.start(request, options).catch((error: unknown) =>
         Promise.reject(noAnswer(this, error) ?? this.noLogin(error, false)),
       );
+      debug(`Kubernetes ${request.method ?? "GET"} ${request.path}: ${response.statusCode}`);
       if (response.statusCode !== 401 || isLast) return response;
       response.resume();
       this.login.forget(login);

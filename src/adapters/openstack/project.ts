@@ -8,6 +8,8 @@ import { balancersByPort, serverOf } from "./ports.js";
 
 export interface Listed {
   readonly projects: readonly string[];
+  /** The ids of those that were asked about. */
+  readonly networks: readonly string[];
   /** These two also have what other projects keep on the networks. */
   readonly balancers: readonly api.LoadBalancer[];
   readonly ports: readonly api.Port[];

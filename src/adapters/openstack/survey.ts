@@ -86,7 +86,7 @@ export async function surveyRegion(
   ]);
   const ownPorts = networking.ports.filter((port) => projects.includes(list.projectOf(port) ?? ""));
   const servers = [...listed, ...(await unlistedServers(session, ownPorts, listed))];
-  const project = indexProject({ projects, servers, ...networking, ...disks }, instances);
+  const project = indexProject({ projects, networks: where.networks, servers, ...networking, ...disks }, instances);
   const found = LEFTOVER_KINDS.flatMap((kind) =>
     kind
       .list(project)

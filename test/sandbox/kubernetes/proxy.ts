@@ -54,7 +54,7 @@ export async function startKubeProxy({ dir, kubeconfig }) {
     response.flushHeaders();
     answer.on("error", () => response.destroy()).pipe(response);
   }
-  const server = createServer({ cert, key }, (incoming, response) =>
+  const server = createServer({ cert, key, keepAliveTimeout: 0 }, (incoming, response) =>
     serve(incoming, response).catch(() => response.destroy()),
   );
   await once(server.listen(0, "127.0.0.1"), "listening");

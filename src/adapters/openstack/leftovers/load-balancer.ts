@@ -14,13 +14,14 @@ function describe(balancer: LoadBalancer, project: Project): Candidate {
   const marks = balancerMarks(balancer);
   const floating = project.addresses.find(({ port_id }) => port_id && port_id === vip_port_id);
   const isOutside = !project.holds(balancer);
+  // An internal Ingress knows its load balancer only by the private address, which other networks have too.
+  const isNearIngress = name?.startsWith("kube_ingress_") && project.networks.includes(vip_network_id);
   return {
     sort: isOutside ? "obstacle" : "balancer",
     name: name || id,
     cloudId: id,
     network: vip_network_id,
-    // An internal Ingress knows its load balancer only by the private address.
-    hostname: floating?.floating_ip_address ?? (name?.startsWith("kube_ingress_") ? balancer.vip_address : undefined),
+    hostname: floating?.floating_ip_address ?? (isNearIngress ? balancer.vip_address : undefined),
     ...marks,
     ...(isOutside && { objection: `it is in project ${projectOf(balancer)}` }),
     targets: unique(served.map(serverOf).filter(isDefined)),
