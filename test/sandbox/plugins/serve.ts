@@ -13,6 +13,7 @@ export function serve(definition, handlers) {
   // An engine that was killed cannot stop its plugins.
   const engine = process.ppid;
   setInterval(() => process.ppid === engine || process.exit(), 1000);
+  process.stdout.on("error", () => process.exit()); // it was killed before this process could note it
   const credentials = grpc.ServerCredentials.createInsecure();
   if (DROPS_EMPTY_PATH) return listenMending(server.createConnectionInjector(credentials), (port) => console.log(port));
   server.bindAsync("127.0.0.1:0", credentials, (error, port) => {
