@@ -1,6 +1,6 @@
 // From options to a decision: read the states and teardown.yaml, observe, plan.
 import { resolve } from "node:path";
-import { Journals } from "./adapters/journal.js";
+import { Journals } from "./adapters/journals.js";
 import { observe } from "./adapters/observe.js";
 import { Backend } from "./adapters/pulumi/backend.js";
 import { findDrift } from "./adapters/pulumi/drift.js";
@@ -9,9 +9,9 @@ import type { PulumiStack } from "./adapters/pulumi/stack.js";
 import { readStateFiles } from "./adapters/pulumi/state-file.js";
 import { requireFolder } from "./adapters/text-file.js";
 import { choicesIn } from "./model/choices.js";
-import { Refusal } from "./model/errors.js";
 import { type Config, withConfig } from "./model/config.js";
 import type { Decision } from "./model/decision.js";
+import { Refusal } from "./model/errors.js";
 import type { Facts } from "./model/facts.js";
 import { type PlanOptions, checkOptions } from "./model/options.js";
 import type { Plan } from "./model/plan.js";

@@ -13,7 +13,7 @@ import type { UninstallFlags } from "./trigger-uninstall.js";
 
 /** `work` gives the exit code. */
 function bind<Flags>(command: Command, work: (flags: Flags, args: string[]) => Promise<number>): void {
-  command.option("--verbose", "say on standard error what is called, and how long it takes").action(async () => {
+  command.option("--verbose", "name each call to Pulumi, a cloud or a cluster on standard error").action(async () => {
     const flags = command.opts();
     const run = () => work(flags as Flags, command.args);
     process.exitCode = await (flags.verbose ? (await import("./verbose.js")).verbosely(run) : run());

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
 import { statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -28,6 +29,17 @@ test("a journal is private, outlasts deletes, and is void after an up or on anot
   assert.deepEqual(await clustersIn("one", half), [memory]);
   assert.deepEqual(await clustersIn("one", resourcesOf({ vpc: ["vpc", { id: "new" }] })), []);
   assert.deepEqual(await clustersIn("two", half), []);
+});
+
+test("a journal with only the first fields of its version still opens, and says nothing of the stack's age", async () => {
+  const entries = half.map(({ type, cloudId }) =>
+    createHash("sha256").update(`${type} ${cloudId}`).digest("hex").slice(0, 16),
+  );
+  await filesOf("first").write("journal.json", { formatVersion: 1, entries, clusters: [memory] });
+  assert.deepEqual(
+    [await clustersIn("first", half), await journalOf("first", half).lastUpdate()],
+    [[memory], undefined],
+  );
 });
 
 test("a remembered cluster is still swept after it has left the state", () => {

@@ -1,40 +1,14 @@
-// The Pulumi CLI, through the automation API. All reading of its error texts happens here.
+// The Pulumi CLI, through the automation API.
 import { Failure, Refusal, messageOf } from "../../model/errors.js";
 import { asList, textAt } from "../../model/values.js";
 import { count, duration } from "../../model/words.js";
 import { debug } from "../debug.js";
-import { failureFrom } from "./engine-events.js";
+import { Killed, fail } from "./cli-errors.js";
+import { type Environment, environmentFor } from "./environment.js";
 import { type Launch, launch } from "./own-process.js";
 import type { Export } from "./state.js";
 
 const OLDEST_CLI = "3.125.0";
-
-const ENVIRONMENT = {
-  PULUMI_RUN_PROGRAM: "false",
-  PULUMI_ENABLE_STREAMING_JSON_PREVIEW: "true",
-  PULUMI_SKIP_UPDATE_CHECK: "true",
-  // The run reads what is gone from the state, so the state must be written.
-  PULUMI_SKIP_CHECKPOINTS: "false",
-  // It would write every secret that a provider is sent to a file.
-  PULUMI_DEBUG_GRPC: undefined,
-};
-
-type Environment = Readonly<Record<string, string | undefined>>;
-
-function environmentFor(inherited: Environment): Environment {
-  // From version 3.208 on, these set any flag, such as --target-dependents or --show-secrets.
-  const flags = Object.keys(inherited).filter((name) => name.startsWith("PULUMI_OPTION_"));
-  // A recent CLI runs four deletes for each core, though a delete only waits.
-  const PULUMI_PARALLEL = inherited.PULUMI_PARALLEL ?? "64";
-  return { ...ENVIRONMENT, ...Object.fromEntries(flags.map((name) => [name, undefined])), PULUMI_PARALLEL };
-}
-
-/** A signal ended the CLI, which may have left its lock behind. */
-export class Killed extends Failure {
-  constructor() {
-    super("fatal", "the Pulumi CLI was killed", "Run again.");
-  }
-}
 
 async function reported<Result>(args: readonly string[], running: Promise<Result>): Promise<Result> {
   const began = performance.now();
@@ -50,27 +24,9 @@ async function reported<Result>(args: readonly string[], running: Promise<Result
   return running;
 }
 
-/** The SDK's error holds the command line and all the output, which may hold secrets. Only the error's own lines pass. */
-function causeOf(error: unknown): string {
-  const lines = messageOf(error).split("\n");
-  const start = lines.findIndex((line) => /^\s*(stderr: )?error: /.test(line));
-  if (start < 0) return "the Pulumi CLI stopped without saying why";
-  const end = lines.findIndex((line, index) => index > start && /^(\{| err\?:|\s*$)/.test(line));
-  return lines
-    .slice(start, end < 0 ? undefined : end)
-    .map((line) => line.trim())
-    .join(" ")
-    .replace(/^(stderr: )?error: /, "");
-}
-
 /** The SDK runs all its own commands through this method, but leaves it out of its typings. */
 interface Runner {
   run(args: string[], cwd: string, env: Environment): Promise<{ stdout: string }>;
-}
-
-function fail(error: unknown): Promise<never> {
-  const cause = causeOf(error);
-  return Promise.reject(new Failure(failureFrom(cause).kind === "transient" ? "transient" : "fatal", cause));
 }
 
 export class PulumiCli {
@@ -140,29 +96,5 @@ export class PulumiCli {
     const given = this.environment.PULUMI_BACKEND_URL ?? process.env.PULUMI_BACKEND_URL ?? "";
     if (/^(file|s3|gs|azblob):\/\//.test(given)) return given;
     return textAt(JSON.parse(await this.run(["whoami", "--json"])), "url") ?? "";
-  }
-
-  /** Says why a stack could not be read, and what to do about it. */
-  async refusalFor(stack: string, cause: string): Promise<Refusal> {
-    const { workDir } = this;
-    if (/no stack named/.test(cause)) {
-      const listed = await this.run(["stack", "ls", "--json"]).catch(() => "[]");
-      const names = (JSON.parse(listed) as { name: string }[]).map(({ name }) => name);
-      return new Refusal(
-        `There is no stack named ${stack}.${names.length > 0 ? ` The project has: ${names.join(", ")}.` : ""}`,
-      );
-    }
-    if (/incorrect passphrase|passphrase must be set/.test(cause)) {
-      const fault = cause.includes("incorrect") ? "wrong" : "not set";
-      return new Refusal(
-        `The passphrase for stack ${stack} is ${fault}. Set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE.`,
-      );
-    }
-    if (/no Pulumi\.yaml|pass the fully qualified name|no project file/.test(cause)) {
-      return new Refusal(
-        `No Pulumi project is in or above ${workDir}. Name its folder with --cwd, or give the stack as ORGANIZATION/PROJECT/STACK.`,
-      );
-    }
-    return new Refusal(`Cannot read stack ${stack}: ${cause}`);
   }
 }

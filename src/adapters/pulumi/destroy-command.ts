@@ -1,7 +1,7 @@
 // One `pulumi destroy`, on explicit targets and on nothing else.
 import { type Failure, asFailure } from "../../model/errors.js";
 import type { Resource } from "../../model/resource.js";
-import { Killed } from "./cli.js";
+import { Killed } from "./cli-errors.js";
 import { EngineEvents, type StepListener, failureFrom } from "./engine-events.js";
 import type { PulumiStack } from "./stack.js";
 import { targetArguments } from "./targets.js";

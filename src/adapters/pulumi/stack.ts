@@ -6,6 +6,7 @@ import { textAt } from "../../model/values.js";
 import { maskDebug } from "../debug.js";
 import { StackFiles } from "../stack-files.js";
 import type { Backend } from "./backend.js";
+import { refusalFor } from "./cli-errors.js";
 import type { PulumiCli } from "./cli.js";
 import { withoutAliases } from "./edits.js";
 import { StackFolder } from "./file-backend.js";
@@ -64,7 +65,7 @@ export class PulumiStack {
 
   static async open(name: string, backend: Backend): Promise<PulumiStack> {
     const cli = await backend.cliFor(name);
-    const refuse = async (error: unknown) => Promise.reject(await cli.refusalFor(name, messageOf(error)));
+    const refuse = async (error: unknown) => Promise.reject(await refusalFor(cli, name, messageOf(error)));
     const [url, id] = [await backend.url().catch(refuse), backend.idOf(name)];
     const [files, folder] = [await backend.filesOf(name), await StackFolder.find(await backend.absoluteUrl(), id)];
     const lock = new StackLock(name, cli, files, { url, folder });

@@ -1,0 +1,21 @@
+// What the Pulumi CLI's environment must say, whatever the caller's does.
+
+const ENVIRONMENT = {
+  PULUMI_RUN_PROGRAM: "false",
+  PULUMI_ENABLE_STREAMING_JSON_PREVIEW: "true",
+  PULUMI_SKIP_UPDATE_CHECK: "true",
+  // The run reads what is gone from the state, so the state must be written.
+  PULUMI_SKIP_CHECKPOINTS: "false",
+  // It would write every secret that a provider is sent to a file.
+  PULUMI_DEBUG_GRPC: undefined,
+};
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+export function environmentFor(inherited: Environment): Environment {
+  // From version 3.208 on, these set any flag, such as --target-dependents or --show-secrets.
+  const flags = Object.keys(inherited).filter((name) => name.startsWith("PULUMI_OPTION_"));
+  // A recent CLI runs four deletes for each core, though a delete only waits.
+  const PULUMI_PARALLEL = inherited.PULUMI_PARALLEL ?? "64";
+  return { ...ENVIRONMENT, ...Object.fromEntries(flags.map((name) => [name, undefined])), PULUMI_PARALLEL };
+}
