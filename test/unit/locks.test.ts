@@ -1,7 +1,7 @@
 // Pulumi Cloud and a recent CLI are stood in for by a script, with replies as the CLI's source words them.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { test } from "node:test";
 import { Claims } from "../../src/adapters/claims.js";
@@ -24,6 +24,7 @@ case "$1 $2" in
   stack*) printf '    Update in progress:\\n\\tStarted: long ago\\n\\tRequested By: release-bot\\n' ;;
   cancel*) rm update ;;
   env*) env ;;
+  config*) cat > input ;;
 esac
 `;
 writeFileSync(join(dir, "pulumi"), SCRIPT, { mode: 0o755 });
@@ -46,6 +47,18 @@ test("on Pulumi Cloud, our own killed update is cancelled, and another's only wh
   assert.equal(readFileSync(join(dir, "update"), "utf8"), "a release");
   assert.match(await lock.requireFree(true), /--break-lock removed that/);
   assert.equal(await lock.requireFree(false), undefined);
+});
+
+test("the CLI does nothing before its process is noted, so no kill can leave a lock that we do not know", async () => {
+  const onStart = () => {
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 200);
+    assert.ok(!existsSync(join(dir, "input")));
+  };
+  await cli.launch(["config", "$(touch injected) *"], { onStart, input: "two\nlines" });
+  assert.deepEqual(
+    [readFileSync(join(dir, "input"), "utf8"), existsSync(join(dir, "injected"))],
+    ["two\nlines", false],
+  );
 });
 
 test("no variable sets a flag of the CLI behind our back", async () => {

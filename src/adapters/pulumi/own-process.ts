@@ -5,8 +5,12 @@ import { type ChildProcess, spawn } from "node:child_process";
 /** Windows has no process groups or signals. There the console's Ctrl-C reaches the engine. */
 const HAS_GROUPS = process.platform !== "win32";
 
+/** The CLI starts, under the same process id, only once a line arrives. If we are killed first, it never does. */
+const GATE = ["-c", 'read -r _ && exec pulumi "$@"', "pulumi"];
+
 export interface Launch {
   readonly input?: string;
+  /** Except on Windows, it has returned before the CLI can do anything. */
   readonly onStart?: (pid: number) => void;
   /** What it gets is not kept for the result. */
   readonly onOutput?: (text: string) => void;
@@ -36,15 +40,17 @@ const killAll = () => running.forEach(({ pid }) => signalGroup(pid!, "SIGKILL"))
 export function launch(
   args: readonly string[],
   where: { cwd: string; env: NodeJS.ProcessEnv },
-  { input, onStart, onOutput, signal }: Launch,
+  { input = "", onStart, onOutput, signal }: Launch,
 ): Promise<Exit> {
   return new Promise((resolve, reject) => {
-    const child = spawn("pulumi", args, { ...where, detached: HAS_GROUPS }).on("error", reject);
-    const { pid } = child;
+    const child = HAS_GROUPS
+      ? spawn("/bin/sh", [...GATE, ...args], { ...where, detached: true })
+      : spawn("pulumi", args, where);
+    const { pid } = child.on("error", reject);
     if (pid === undefined) return;
     if (signal && running.add(child).size === 1) process.on("exit", killAll);
     onStart?.(pid);
-    child.stdin.on("error", () => {}).end(input);
+    child.stdin.on("error", () => {}).end(HAS_GROUPS ? `\n${input}` : input);
 
     const printed = { stdout: "", stderr: "" };
     child.stdout.setEncoding("utf8").on("data", onOutput ?? ((text: string) => (printed.stdout += text)));
