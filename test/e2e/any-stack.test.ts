@@ -153,12 +153,13 @@ test("plain pulumi destroy gets stuck on a load balancer whose controller it has
     "the cloud to refuse again and again",
     () => proxy.count("ec2:DeleteSubnet", "DependencyViolation") >= 4,
   );
-  destroying.child.kill("SIGINT");
-  assert.notEqual((await destroying).code, 0);
+  // Ctrl-C would wait for the provider's 20 minutes of retries.
+  destroying.child.kill("SIGKILL");
+  await destroying;
   const cloud = await listCloud(aws);
   assert.deepEqual([cloud.includes(vpcId), cloud.includes(nodeId)], [true, false]);
   assert.equal(cloud.filter((line) => /^elb a[0-9a-f]{31}$/.test(line)).length, 1);
 
-  succeeded(await stack.destroy("--cluster-name", "plain"));
+  succeeded(await stack.destroy("--cluster-name", "plain", "--break-lock"));
   assert.deepEqual(await listCloud(aws), before);
 });
