@@ -1,4 +1,6 @@
 // What the clouds say about credentials: how to renew them, and never what they are.
+import { isDefined } from "../model/collections.js";
+import { maskAll } from "../model/mask.js";
 import type { CloudName } from "../model/places.js";
 
 /** The engine deletes with what the state holds, so fresh credentials in the environment would not be enough. */
@@ -13,7 +15,7 @@ const SHORTEST_SECRET = 8;
 
 /** A cloud's message may quote the request. */
 export const withoutSecrets = (text: string, secrets: Iterable<string | undefined>): string =>
-  [...secrets].reduce<string>(
-    (masked, secret = "") => (secret.length < SHORTEST_SECRET ? masked : masked.replaceAll(secret, "[secret]")),
+  maskAll(
     text,
+    [...secrets].filter(isDefined).filter(({ length }) => length >= SHORTEST_SECRET),
   );

@@ -2,11 +2,10 @@
 import { isDefined, unique } from "./collections.js";
 import { roleOf } from "./kinds/index.js";
 import { CLUSTER_TYPE } from "./marks.js";
+import { maskAll } from "./mask.js";
 import { networkOf, placeOf } from "./places.js";
 import { type Resource, property } from "./resource.js";
 import { isProps } from "./values.js";
-
-export const MASK = "[secret]";
 
 /** These hold our own fixed words, or the caller's. */
 const VERBATIM = new Set(["action", "code", "kind", "type", "outcome", "choices"]);
@@ -27,7 +26,7 @@ export class Redactor {
     const isShown = (name: string) =>
       resources.some(({ urn, cloudId }) => urn.includes(name) || cloudId?.includes(name));
     const names = unique(resources.flatMap(({ secretNames = [] }) => secretNames)).filter((name) => !isShown(name));
-    this.secrets = unique([...this.secrets, ...names, ...remembered]).sort((a, b) => b.length - a.length);
+    this.secrets = unique([...this.secrets, ...names, ...remembered]);
   }
 
   secretsIn(value: unknown): string[] {
@@ -39,7 +38,7 @@ export class Redactor {
   readonly apply = <Value>(value: Value): Value => (this.secrets.length > 0 ? (this.masked(value) as Value) : value);
 
   private masked(value: unknown): unknown {
-    if (typeof value === "string") return this.secrets.reduce((text, secret) => text.replaceAll(secret, MASK), value);
+    if (typeof value === "string") return maskAll(value, this.secrets);
     if (Array.isArray(value)) return value.map((item) => this.masked(item));
     if (!isProps(value)) return value;
     const entries = Object.entries(value).map(([key, inner]) => [key, VERBATIM.has(key) ? inner : this.masked(inner)]);

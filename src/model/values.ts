@@ -5,6 +5,15 @@ export type Props = Readonly<Record<string, unknown>>;
 export const isProps = (value: unknown): value is Props =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
+/** Undefined if the text is not JSON. */
+export function jsonIn(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
 export function valueAt(value: unknown, ...path: string[]): unknown {
   let inner = value;
   for (const key of path) inner = isProps(inner) && Object.hasOwn(inner, key) ? inner[key] : undefined;

@@ -2,7 +2,7 @@
 import type { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import type { EC2, EC2ClientConfig } from "@aws-sdk/client-ec2";
-import { valueAt } from "../../model/values.js";
+import { jsonIn, valueAt } from "../../model/values.js";
 import { debug } from "../debug.js";
 import { BROKEN_REPLY, codeOf } from "./errors.js";
 
@@ -45,11 +45,7 @@ export const TRANSPORT: Pick<EC2ClientConfig, "retryStrategy" | "requestHandler"
 function isWhole(text: string): boolean {
   const [, root, isEmpty] = /^(?:<\?xml[^>]*>\s*)?<(\w+)(?:\s[^>]*?)?(\/)?>/.exec(text) ?? [];
   if (root) return !/^html$/i.test(root) && (!!isEmpty || text.endsWith(`</${root}>`));
-  try {
-    return typeof JSON.parse(text) === "object";
-  } catch {
-    return false;
-  }
+  return typeof jsonIn(text) === "object";
 }
 
 /** The SDK reads an empty body, or a gateway's own page, as an empty listing. */

@@ -3,8 +3,7 @@
 import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import type { Cluster, User } from "@kubernetes/client-node";
-import { type Props, asList, textAt, textsIn, valueAt } from "../../model/values.js";
-import { parsed } from "./replies.js";
+import { type Props, asList, jsonIn, textAt, textsIn, valueAt } from "../../model/values.js";
 
 export interface Credential extends Pick<User, "token" | "certData" | "keyData"> {
   /** NaN if the plugin does not say. */
@@ -43,7 +42,7 @@ export async function runPlugin(exec: Props, cluster: Cluster, timeout: number):
     });
     child.stdin?.end();
   });
-  const status = valueAt(parsed(printed), "status");
+  const status = valueAt(jsonIn(printed), "status");
   const [certData, keyData] = ["clientCertificateData", "clientKeyData"].map((field) => {
     const pem = textAt(status, field);
     return pem && Buffer.from(pem).toString("base64");

@@ -4,6 +4,7 @@ import type { Agent } from "node:http";
 import type { RequestOptions } from "node:https";
 import { KubeConfig } from "@kubernetes/client-node";
 import { isDefined } from "../../model/collections.js";
+import { MASK, maskAll } from "../../model/mask.js";
 import { isProps, textsIn, valueAt } from "../../model/values.js";
 import { runPlugin, variablesOf } from "./credential-plugin.js";
 import type { Access } from "./kubeconfig.js";
@@ -53,8 +54,7 @@ export class Login {
 
   /** For text from a plugin or a server, which may repeat what it was given. */
   redact(text: string): string {
-    const secrets = [...this.secrets].filter(Boolean).sort((a, b) => b.length - a.length);
-    return secrets.reduce((rest, secret) => rest.replaceAll(secret, "[secret]"), text).replace(TOKEN, "[secret]");
+    return maskAll(text, this.secrets).replace(TOKEN, MASK);
   }
 
   private async renew(): Promise<RequestOptions> {

@@ -20,14 +20,6 @@ export interface Speaker {
   readonly redact: (text: string) => string;
 }
 
-export function parsed(body: string): unknown {
-  try {
-    return JSON.parse(body);
-  } catch {
-    return undefined;
-  }
-}
-
 /** Only the API server names the object that it lacks. Without a name, it is the path that is unknown. */
 export const saysGone = ({ status, json }: Reply): boolean =>
   status === 404 && textAt(json, "reason") === "NotFound" && textAt(json, "details", "name") !== undefined;

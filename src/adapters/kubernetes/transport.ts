@@ -4,10 +4,11 @@ import { type RequestOptions, request as tlsRequest } from "node:https";
 import { text } from "node:stream/consumers";
 import pLimit from "p-limit";
 import { Failure, messageOf } from "../../model/errors.js";
+import { jsonIn } from "../../model/values.js";
 import { debug } from "../debug.js";
 import type { Access } from "./kubeconfig.js";
 import { Login } from "./login.js";
-import { type Reply, type Speaker, holds, noAnswer, parsed, refusal } from "./replies.js";
+import { type Reply, type Speaker, holds, noAnswer, refusal } from "./replies.js";
 import type { Request } from "./requests.js";
 import { Hitch, Outdated, retrying } from "./retry.js";
 
@@ -83,7 +84,7 @@ export class Transport implements Speaker {
     const body = await text(response).catch((error: unknown) =>
       Promise.reject(noAnswer(this, error) ?? new Hitch(`${this.server} broke off its answer`)),
     );
-    return { status: response.statusCode!, json: parsed(body), retryAfter: response.headers["retry-after"] };
+    return { status: response.statusCode!, json: jsonIn(body), retryAfter: response.headers["retry-after"] };
   }
 
   private async start({ method = "GET", path, query = {}, accept, body, signal }: Request, login: RequestOptions) {

@@ -1,7 +1,6 @@
 // The events of one watch. However it ends, the caller lists again, which also tells of a fault that lasts.
 import { createInterface } from "node:readline";
-import { textAt, valueAt } from "../../model/values.js";
-import { parsed } from "./replies.js";
+import { jsonIn, textAt, valueAt } from "../../model/values.js";
 import type { Request } from "./requests.js";
 import type { Transport } from "./transport.js";
 
@@ -16,7 +15,7 @@ export async function* followChanges(transport: Transport, request: Request, sig
     if (response.statusCode !== 200) return;
     // The connection can still fail after the loop has been left, and an error that no one hears ends the process.
     for await (const line of createInterface({ input: response }).on("error", () => {})) {
-      const event = parsed(line);
+      const event = jsonIn(line);
       const type = textAt(event, "type") ?? "";
       if (type === "BOOKMARK") continue;
       if (!["ADDED", "MODIFIED", "DELETED"].includes(type)) return;

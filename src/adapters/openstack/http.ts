@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Agent, type Dispatcher, EnvHttpProxyAgent, request } from "undici";
 import { Failure, type FailureKind, messageOf } from "../../model/errors.js";
-import { asList, isProps, textAt } from "../../model/values.js";
+import { asList, isProps, jsonIn, textAt } from "../../model/values.js";
 import { withoutSecrets } from "../credentials.js";
 import { debug } from "../debug.js";
 import type { Login } from "./login.js";
@@ -52,14 +52,6 @@ export function failureOf({ status, body }: Reply, doing: string): Failure {
   const kind = kindOf(status, detail);
   const remedy = kind === "forbidden" ? "Run again with credentials that may do that." : undefined;
   return new Failure(kind, `${doing}: status ${status}${detail && `, ${detail.replace(/\.$/, "")}`}`, remedy);
-}
-
-function jsonIn(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 async function once(dispatcher: Dispatcher, { method, url, headers, body }: Request): Promise<Reply> {

@@ -1,4 +1,4 @@
-import { MASK } from "../../model/redactor.js";
+import { maskAll } from "../../model/mask.js";
 import { type Props, isProps, textsIn } from "../../model/values.js";
 
 const SIGNATURE_KEY = "4dabf18193072939515e22adb298388d";
@@ -50,7 +50,6 @@ export class Secrets {
   }
 
   mask(message: string): string {
-    const longestFirst = [...this.texts].filter((text) => message.includes(text)).sort((a, b) => b.length - a.length);
-    return longestFirst.reduce((masked, text) => masked.replaceAll(text, MASK), message);
+    return maskAll(message, this.texts);
   }
 }
